@@ -1,0 +1,27 @@
+/** The same call on the same saved scene gives the same result, so the journal can hold the call itself. */
+export const REPLAYABLE = `
+anim: keyframe_delete_by_name keyframe_insert_by_name
+collection: create objects_add_active objects_remove objects_remove_active objects_remove_all
+constraint: delete move_down move_to_index move_up
+curve: primitive_bezier_circle_add primitive_bezier_curve_add primitive_nurbs_circle_add primitive_nurbs_curve_add
+  primitive_nurbs_path_add
+material: new
+mesh: primitive_circle_add primitive_cone_add primitive_cube_add primitive_cylinder_add primitive_grid_add
+  primitive_ico_sphere_add primitive_monkey_add primitive_plane_add primitive_torus_add primitive_uv_sphere_add
+  select_all select_mode
+object: add armature_add camera_add collection_add constraint_add constraints_clear delete duplicate duplicate_move
+  duplicate_move_linked effector_add empty_add hide_render_clear_all hide_view_clear hide_view_set light_add
+  lightprobe_add location_clear material_slot_add material_slot_assign material_slot_copy material_slot_deselect
+  material_slot_move material_slot_remove material_slot_remove_all material_slot_remove_unused material_slot_select
+  metaball_add modifier_add modifier_copy modifier_move_down modifier_move_to_index modifier_move_up modifier_remove
+  modifier_set_active modifiers_clear origin_clear origin_set parent_clear parent_no_inverse_set parent_set
+  rotation_clear scale_clear select_all select_by_type select_camera select_grouped select_hierarchy select_less
+  select_linked select_mirror select_more select_pattern select_same_collection shade_flat shade_smooth
+  shade_smooth_by_angle shape_key_add shape_key_remove speaker_add subdivision_set text_add transform_apply
+  vertex_group_add vertex_group_remove
+surface: primitive_nurbs_surface_circle_add primitive_nurbs_surface_curve_add primitive_nurbs_surface_cylinder_add
+  primitive_nurbs_surface_sphere_add primitive_nurbs_surface_surface_add primitive_nurbs_surface_torus_add
+texture: new
+transform: mirror resize rotate translate
+world: new
+`;

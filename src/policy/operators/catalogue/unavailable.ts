@@ -1,0 +1,129 @@
+/** They use Blender's own history, which knows nothing of the IFC model or of revisions. */
+export const UNDO_STACK = `
+ed: redo undo undo_history undo_push undo_redo
+screen: redo_last repeat_history repeat_last
+`;
+
+/** They end, inspect or reconfigure the process, or load files that are not the session's. */
+export const MANAGES_BLENDER = `
+geometry: geometry_randomization
+node: link_drag_operation_test test_inlining_shader_nodes
+wm: clear_recent_files debug_menu memory_statistics operator_defaults previews_batch_clear previews_batch_generate
+  quit_blender read_factory_userpref read_history read_userpref recover_auto_save recover_last_session redraw_timer
+  revert_mainfile save_auto_save save_homefile save_userpref sysinfo window_close
+`;
+
+/** They use paths that neither a parameter nor a link shows, such as those of asset libraries and packed files. */
+export const UNCHECKED_PATHS = `
+asset: bundle_install catalogs_save
+brush: asset_delete asset_edit_metadata asset_load_preview asset_save asset_save_as
+clip: delete_proxy
+collection: export_all exporter_add exporter_export exporter_move exporter_remove importer_add importer_remove
+file: unpack_all unpack_item unpack_libraries
+image: project_apply unpack
+object: geometry_node_bake_unpack_single
+poselib: asset_delete asset_modify copy_as_asset create_pose_asset paste_asset
+render: clear_texture_cache generate_texture_cache
+sound: unpack
+wm: collection_export_all
+`;
+
+/** They need a drawn window, a mouse or the system clipboard, or only change the interface. Many crash without. */
+export const NEEDS_INTERFACE = `
+action: clickselect select_box select_circle select_lasso view_all view_frame view_selected
+anim: change_frame channel_select_keys channel_view_pick channels_click channels_rename channels_select_filter
+  driver_button_edit view_curve_in_graph_editor
+armature: select_linked_pick shortest_path_pick
+asset: catalog_delete catalog_new catalog_redo catalog_undo catalog_undo_push library_refresh screenshot_preview
+buttons: clear_filter context_menu directory_browse file_browse start_filter toggle_pin
+clip: change_frame dopesheet_view_all graph_select graph_select_all_markers graph_select_box graph_view_all select_box
+  select_circle select_lasso view_all view_center_cursor view_pan view_selected view_zoom view_zoom_in view_zoom_out
+  view_zoom_ratio
+curve: draw pen select_linked_pick shortest_path_pick
+curves: draw pen select_linked_pick
+ed: lib_id_fake_user_toggle lib_id_generate_preview lib_id_generate_preview_from_object lib_id_load_custom_preview
+  lib_id_override_editable_toggle lib_id_remove_preview lib_id_unlink
+file: bookmark_add bookmark_cleanup bookmark_delete bookmark_move cancel delete directory_new edit_directory_path
+  execute filenum filepath_drop hidedot highlight mouse_execute next parent previous refresh rename reset_recent select
+  select_all select_bookmark select_box select_walk smoothscroll sort_column_ui_context start_filter view_selected
+font: selection_set text_insert_unicode
+gizmogroup: gizmo_select gizmo_tweak
+gpencil: annotate
+graph: clickselect select_box select_circle select_lasso view_all view_frame view_selected
+grease_pencil: brush_stroke erase_box erase_lasso interpolate pen primitive_arc primitive_box primitive_circle
+  primitive_curve primitive_line primitive_polyline sculpt_paint vertex_brush_stroke weight_brush_stroke
+image: change_frame clipboard_copy clipboard_paste curves_point_set file_browse sample sample_line view_all
+  view_center_cursor view_cursor_center view_pan view_selected view_zoom view_zoom_border view_zoom_in view_zoom_out
+  view_zoom_ratio
+info: report_copy report_delete reports_display_update select_all select_box select_pick
+marker: select_box
+mask: select_box select_circle select_lasso select_linked_pick
+mesh: dupli_extrude_cursor knife_project knife_tool polybuild_delete_at_cursor polybuild_dissolve_at_cursor
+  polybuild_extrude_at_cursor_move polybuild_face_at_cursor polybuild_face_at_cursor_move polybuild_split_at_cursor
+  polybuild_split_at_cursor_move polybuild_transform_at_cursor polybuild_transform_at_cursor_move
+  primitive_cube_add_gizmo rip rip_edge rip_edge_move rip_move select_linked_pick shortest_path_pick
+nla: channels_click click_select select_box view_all view_frame view_selected
+node: add_group_asset attach backimage_fit backimage_move backimage_sample backimage_zoom find_node group_enter_exit
+  insert_offset join_named link resize select_box select_circle select_lasso swap_group_asset view_all view_selected
+object: add_modifier_menu copy_global_transform copy_relative_transform paste_transform transfer_mode
+  transform_axis_target transform_to_mouse voxel_size_edit
+outliner: action_set animdata_operation clear_filter collection_color_tag_set collection_disable
+  collection_disable_render collection_drop collection_duplicate collection_duplicate_linked collection_enable
+  collection_enable_render collection_exclude_clear collection_exclude_set collection_hide collection_hide_inside
+  collection_hierarchy_delete collection_holdout_clear collection_holdout_set collection_indirect_only_clear
+  collection_indirect_only_set collection_instance collection_isolate collection_link collection_new
+  collection_objects_deselect collection_objects_select collection_show collection_show_inside constraint_operation
+  data_operation datastack_drop delete drivers_add_selected drivers_delete_selected expanded_toggle hide
+  highlight_update id_copy id_delete id_linked_relocate id_operation id_paste id_remap item_activate item_drag_drop
+  item_openclose item_rename keyingset_add_selected keyingset_remove_selected lib_operation lib_relocate
+  liboverride_operation liboverride_property_remove liboverride_troubleshoot_operation material_drop modifier_operation
+  object_operation operation orphans_manage parent_clear parent_drop scene_drop scene_operation scroll_page select_all
+  select_box select_walk show_active show_hierarchy show_one_level start_filter unhide_all
+paint: face_select_linked_pick hide_show_lasso_gesture hide_show_line_gesture hide_show_polyline_gesture image_from_view
+  image_paint mask_box_gesture mask_lasso_gesture mask_line_gesture mask_polyline_gesture project_image sample_color
+  vert_select_linked_pick vertex_paint weight_paint
+paintcurve: add_point add_point_slide cursor delete_point draw new select slide
+particle: brush_edit select_linked_pick
+pose: select_linked_pick selection_set_copy selection_set_paste
+render: opengl view_cancel view_show
+screen: actionzone animation_cancel animation_pause animation_play animation_step area_close area_dupli area_join
+  area_move area_options area_split area_swap back_to_previous delete drivers_editor_show edge_merge header_toggle_menus
+  info_log_show new quadview_size region_blend region_context_menu region_flip region_quadview region_scale
+  region_toggle screen_full_area screen_set screenshot screenshot_area space_context_cycle space_type_set_or_cycle
+  spacedata_cleanup userpref_show workspace_cycle
+sculpt: brush_stroke cloth_filter color_filter expand face_set_box_gesture face_set_change_visibility face_set_extract
+  face_set_lasso_gesture face_set_line_gesture face_set_polyline_gesture face_sets_create face_sets_init mask_filter
+  mask_from_boundary mask_from_cavity mask_init mesh_filter project_line_gesture sample_detail_size symmetrize
+  trim_box_gesture trim_lasso_gesture trim_line_gesture trim_polyline_gesture
+sculpt_curves: brush_stroke
+sequencer: sample select_box select_circle select_lasso select_linked_pick view_all view_all_preview view_frame
+  view_ghost_border view_selected view_zoom_ratio
+spreadsheet: add_row_filter_rule change_spreadsheet_data_source fit_column remove_row_filter_rule reorder_columns
+  resize_column toggle_pin
+text: autocomplete cursor_set line_number scroll scroll_bar selection_set
+transform: bend from_gizmo
+ui: assign_default_button button_execute button_string_clear copy_as_driver_button copy_data_path_button
+  copy_driver_to_selected_button copy_python_command_button copy_to_selected_button drop_color drop_material drop_name
+  eyedropper_bone eyedropper_color eyedropper_colorramp eyedropper_colorramp_point eyedropper_depth eyedropper_driver
+  eyedropper_grease_pencil_color eyedropper_id jump_to_target_button list_start_filter override_add_button
+  override_idtemplate_clear override_idtemplate_make override_idtemplate_reset override_remove_button reloadtranslation
+  reset_default_button unset_property_button view_drop view_item_delete view_item_focus view_item_navigate
+  view_item_rename view_item_select view_scroll view_start_filter
+uv: project_from_view select_box select_circle select_lasso select_linked_pick shortest_path_pick
+view2d: edge_pan pan reset scroll_down scroll_left scroll_right scroll_up scroller_activate smoothview zoom zoom_border
+  zoom_in zoom_out
+view3d: bone_select_menu camera_to_view clear_render_border clip_border cursor3d dolly edit_mesh_extrude_individual_move
+  edit_mesh_extrude_manifold_normal edit_mesh_extrude_move_normal edit_mesh_extrude_move_shrink_fatten fly
+  interactive_add localview localview_remove_from move navigate object_as_camera object_mode_pie_or_toggle render_border
+  rotate ruler_add ruler_remove select select_box select_circle select_lasso select_menu smoothview toggle_matcap_flip
+  toggle_shading toggle_xray transform_gizmo_set view_all view_axis view_camera view_center_camera view_center_cursor
+  view_center_lock view_center_pick view_lock_clear view_lock_to_active view_orbit view_pan view_persportho view_roll
+  view_selected vr_location_scouting_capture_review walk zoom zoom_border zoom_camera_1_to_1
+wm: batch_rename call_asset_shelf_popover call_menu call_menu_pie call_panel drop_blend_file drop_import_file
+  operator_cheat_sheet owner_disable owner_enable previews_ensure properties_context_change radial_control search_menu
+  search_operator search_single_menu set_stereo_3d splash splash_about tool_set_by_brush_type tool_set_by_id
+  tool_set_by_index toolbar toolbar_fallback_pie toolbar_prompt window_fullscreen_toggle window_new window_new_main
+  xr_navigation_fly xr_navigation_grab xr_navigation_reset xr_navigation_swap_hands xr_navigation_teleport
+  xr_session_toggle
+workspace: add append_activate delete delete_all_others duplicate reorder_to_back reorder_to_front scene_pin_toggle
+`;
