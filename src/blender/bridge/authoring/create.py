@@ -19,12 +19,13 @@ from bridge.authoring.kinds import KINDS, completed
 from bridge.authoring.lookup import about, find_building, find_entity, find_storey, label, summary
 from bridge.authoring.materials import Appearance, assign_material, find_or_add_material, looks_like, paint
 from bridge.authoring.openings import fit_into_wall
-from bridge.authoring.ownership import owned_by_bimyard
 from bridge.authoring.placement import floor_level, matrix_at, world_matrix
 from bridge.authoring.properties import set_properties
 from bridge.authoring.quantities import add_base_quantities
+from bridge.authoring.recording import authoring
 from bridge.authoring.shapes import Shape, Spec
 from bridge.authoring.solids import Solids
+from bridge.authoring.values import check_text
 from bridge.authoring.wall_joins import WallAxis, existing_axes
 from bridge.errors import CallerError
 
@@ -50,7 +51,8 @@ class _Draft:
 
 def create_elements(model: ifcopenshell.file, elements: list[Spec]) -> list[dict[str, Any]]:
     """`storey`, `building` and `wall` also take a STEP id, for a caller that has resolved them itself."""
-    with owned_by_bimyard(model):
+    check_text(elements)
+    with authoring(model):
         creation = _Creation(model)
         for index, spec in enumerate(elements):
             creation.add(f"elements[{index}]", spec)

@@ -85,7 +85,7 @@ def summary(entity: Entity) -> dict[str, Any]:
     reply: dict[str, Any] = {"id": entity.id(), "ifc_class": entity.is_a()}
     if entity.is_a("IfcRoot"):
         reply["global_id"] = entity.GlobalId
-    if hasattr(entity, "Name"):
+    if entity.get_attribute_category("Name"):
         reply["name"] = entity.Name
     return reply
 

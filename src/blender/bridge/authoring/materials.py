@@ -12,6 +12,7 @@ from bridge.authoring.solids import body_context
 from bridge.errors import CallerError
 
 TAKES_MATERIAL = ("IfcElement", "IfcElementType", "IfcStructuralMember", "IfcPort")
+IMMATERIAL = ("IfcFeatureElementSubtraction", "IfcVirtualElement")
 
 
 class Appearance(NamedTuple):
@@ -36,7 +37,7 @@ def find_or_add_material(model: ifcopenshell.file, name: str, appearance: Appear
 
 def assign_material(model: ifcopenshell.file, elements: list[Entity], material: Entity) -> None:
     for element in elements:
-        if element.is_a("IfcFeatureElementSubtraction") or not any(map(element.is_a, TAKES_MATERIAL)):
+        if any(map(element.is_a, IMMATERIAL)) or not any(map(element.is_a, TAKES_MATERIAL)):
             raise CallerError(
                 "invalid_input",
                 f"{label(element)} cannot have a material.",

@@ -1,13 +1,16 @@
 """World matrices in metres, whatever the file's unit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+import ifcopenshell
 import numpy as np
 import numpy.typing as npt
 from ifcopenshell import entity_instance as Entity
 from ifcopenshell.util.placement import get_local_placement, get_storey_elevation
+from ifcopenshell.util.shape_builder import ShapeBuilder
 
+from bridge.authoring.orphans import remove_unused
 from bridge.errors import CallerError
 
 type Matrix = npt.NDArray[np.float64]
@@ -33,5 +36,35 @@ def world_matrix(product: Entity, metres_per_unit: float) -> Matrix:
     return matrix
 
 
-def floor_level(place: Entity, metres_per_unit: float) -> float:
-    return float(get_storey_elevation(place)) * metres_per_unit
+def floor_level(storey: Entity, metres_per_unit: float) -> float:
+    return float(get_storey_elevation(storey)) * metres_per_unit
+
+
+def place(model: ifcopenshell.file, product: Entity, matrix: Matrix, parent: Entity | None, metres: float) -> None:
+    """Puts the product at this world matrix, measured from the parent placement. `metres` is the size of a unit.
+
+    What is measured from the product's placement moves with it, unless that placement is shared, and so stays put.
+    geometry.edit_object_placement would drag along the dependants of the other products that share it.
+    """
+    in_units = matrix.copy()
+    in_units[:3, 3] /= metres
+    # Rounding removes the noise of the inverse, and adding zero the sign of -0.
+    relative = np.round(np.linalg.inv(get_local_placement(parent)) @ in_units, 12) + 0.0
+    axes = ShapeBuilder(model).create_axis2_placement_3d_from_matrix(relative)
+    placement = product.ObjectPlacement
+    if placement is None or len(placement.PlacesObject) > 1:
+        product.ObjectPlacement = model.create_entity("IfcLocalPlacement", parent, axes)
+        return
+    former = placement.RelativePlacement.id()
+    placement.RelativePlacement = axes
+    if placement.PlacementRelTo != parent:
+        placement.PlacementRelTo = parent
+    remove_unused(model, [former])
+
+
+def products_under(placement: Entity | None) -> Iterator[Entity]:
+    """Those that use this placement or are measured from it, at any depth, nearest first."""
+    queue = [] if placement is None else [placement]
+    for each in queue:
+        yield from each.PlacesObject
+        queue.extend(each.ReferencedByPlacements)

@@ -16,12 +16,14 @@ from bridge.authoring.create import create_elements
 from bridge.authoring.ownership import AUTHOR, owned_by_bimyard
 from bridge.authoring.placement import matrix_at
 from bridge.authoring.solids import body_context
+from bridge.authoring.values import check_text
 from bridge.errors import CallerError
 
 MODEL_VIEWS = {"IFC2X3": "CoordinationView_V2.0", "IFC4": "DesignTransferView", "IFC4X3": "DesignTransferView"}
 
 
 def new_project(spec: dict[str, Any]) -> ifcopenshell.file:
+    check_text(spec)
     schema = spec.get("schema", "IFC4")
     name = spec.get("name", "Project")
     model = project_api.create_file(schema)

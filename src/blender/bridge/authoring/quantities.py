@@ -5,7 +5,7 @@ from ifcopenshell import entity_instance as Entity
 from ifcopenshell.util.unit import calculate_unit_scale, get_unit_scale
 
 from bridge.authoring.properties import Values, add_set, set_properties
-from bridge.authoring.set_members import make_quantity, quantity_class
+from bridge.authoring.set_members import quantity_class, quantity_member
 from bridge.authoring.set_sharing import members, own_sets, set_members
 
 DECIMALS = 6
@@ -19,7 +19,8 @@ def add_base_quantities(model: ifcopenshell.file, element: Entity, si_values: di
     definition = add_set(model, element, set_name, is_quantity=True)
     definition.MethodOfMeasurement = "BaseQuantities"
     values = {name: round(value / scales[classes[name]], DECIMALS) for name, value in si_values.items()}
-    set_members(definition, [make_quantity(model, set_name, name, value, None) for name, value in values.items()])
+    quantities = (quantity_member(model.schema_identifier, set_name, *each, None) for each in values.items())
+    set_members(definition, [each.create(model) for each in quantities])
 
 
 def change_net_quantities(model: ifcopenshell.file, wall: Entity, opening: Entity, sign: int) -> None:

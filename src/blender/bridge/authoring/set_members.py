@@ -18,7 +18,7 @@ TEMPLATE_CLASSES = {
     "P_TABLEVALUE": "IfcPropertyTableValue",
     "P_REFERENCEVALUE": "IfcPropertyReferenceValue",
 } | {f"Q_{kind.upper()}": f"IfcQuantity{kind}" for kind in ("Length", "Area", "Volume", "Weight", "Count", "Time")}
-JSON_TYPES = ("IfcBoolean", "IfcInteger", "IfcReal", "IfcLabel", "IfcText")
+JSON_TYPES = ("IfcBoolean", "IfcLabel", "IfcInteger", "IfcReal", "IfcText")
 QUANTITY_WORDS = {
     "IfcQuantityArea": ("area",),
     "IfcQuantityVolume": ("volume",),
@@ -33,6 +33,36 @@ class Template(NamedTuple):
     ifc_class: str
     value_type: str | None
     choices: tuple[Any, ...]
+
+
+class Member(NamedTuple):
+    """A property or quantity that is checked and typed, but not yet written."""
+
+    ifc_class: str
+    name: str
+    value: Any
+    value_type: str | None
+    """None for a quantity, whose value is a bare number, and for a property without a value."""
+    former: Entity | None
+    """The one that it replaces or overrides, whose description, and unit or choices, carry over."""
+
+    def create(self, model: ifcopenshell.file) -> Entity:
+        is_quantity = self.ifc_class.startswith("IfcQuantity")
+        description, unit, former = None, None, self.former
+        if former is not None:
+            description = former[1]
+            unit = former[2 if is_quantity else 3] if former.is_a() == self.ifc_class else None
+        rest = (unit, self._content(model)) if is_quantity else (self._content(model), unit)
+        return model.create_entity(self.ifc_class, self.name, description, *rest)
+
+    def write_value(self, model: ifcopenshell.file, member: Entity) -> None:
+        member[3 if self.ifc_class.startswith("IfcQuantity") else 2] = self._content(model)
+
+    def _content(self, model: ifcopenshell.file) -> Any:
+        if self.value_type is None:
+            return self.value
+        typed = [model.create_entity(self.value_type, each) for each in self.value]
+        return typed[0] if self.ifc_class == SINGLE else typed
 
 
 @cache
@@ -51,11 +81,9 @@ def _templates(schema: str, set_name: str) -> dict[str, Template]:
     }
 
 
-def read_value(member: Entity | None) -> Any:
-    if member is None:
-        return None
+def read_value(member: Entity) -> Any:
     if member.is_a(SINGLE):
-        return None if member[2] is None else member[2].wrappedValue
+        return None if (held := member[2]) is None else held[0]
     if member.is_a("IfcPhysicalSimpleQuantity"):
         return member[3]
     if member.is_a(ENUMERATED) or member.is_a(LIST):
@@ -67,9 +95,8 @@ def _unwrapped(values: tuple[Entity, ...]) -> list[Any]:
     return [each.wrappedValue for each in values]
 
 
-def make_property(model: ifcopenshell.file, set_name: str, name: str, value: Any, old: Entity | None) -> Entity:
-    """A new property, which keeps the description, unit and choices of the one that it replaces."""
-    schema, field = model.schema_identifier, f"{set_name}.{name}"
+def property_member(schema: str, set_name: str, name: str, value: Any, old: Entity | None) -> Member:
+    field = f"{set_name}.{name}"
     template = _templates(schema, set_name).get(name, Template(LIST if isinstance(value, list) else SINGLE, None, ()))
     ifc_class = template.ifc_class if old is None else old.is_a()
     if ifc_class not in (SINGLE, ENUMERATED, LIST):
@@ -79,26 +106,23 @@ def make_property(model: ifcopenshell.file, set_name: str, name: str, value: Any
             "Use another property name, or remove this property first if the element has it.",
         )
     if value is None:
-        return model.create_entity(SINGLE, name, None if old is None else old[1])
+        return Member(SINGLE, name, None, None, old)
     if ifc_class == SINGLE and isinstance(value, list):
         if template.ifc_class == SINGLE:
             raise CallerError("invalid_input", f"{field} takes one value, not a list.", "Give a single value.")
         ifc_class = template.ifc_class
 
     values = value if isinstance(value, list) else [value]
-    unit_or_choices = old[3] if old is not None and old.is_a() == ifc_class else None
     choices = template.choices
-    if ifc_class == ENUMERATED and unit_or_choices is not None:
-        choices = _unwrapped(unit_or_choices.EnumerationValues)
-        template = template._replace(value_type=unit_or_choices.EnumerationValues[0].is_a())
+    if old is not None and old.is_a() == ENUMERATED and old.EnumerationReference is not None:
+        listed = old.EnumerationReference.EnumerationValues
+        choices, template = _unwrapped(listed), template._replace(value_type=listed[0].is_a())
     if ifc_class == ENUMERATED and choices and any(each not in choices for each in values):
         raise CallerError(
             "invalid_input", f"{field} cannot be {value!r}.", f"Choose from: {', '.join(map(str, choices))}."
         )
     value_type = _value_type(schema, field, values, template.value_type, old)
-    typed = [model.create_entity(value_type, stored(schema, value_type, each)) for each in values]
-    content = typed[0] if ifc_class == SINGLE else typed
-    return model.create_entity(ifc_class, name, None if old is None else old[1], content, unit_or_choices)
+    return Member(ifc_class, name, [stored(schema, value_type, each) for each in values], value_type, old)
 
 
 def _value_type(schema: str, field: str, values: list[Any], standard: str | None, old: Entity | None) -> str:
@@ -132,9 +156,8 @@ def quantity_class(schema: str, set_name: str, name: str) -> str:
     )
 
 
-def make_quantity(model: ifcopenshell.file, set_name: str, name: str, value: Any, old: Entity | None) -> Entity:
-    """A new quantity, which keeps the description and unit of the one that it replaces."""
-    schema, field = model.schema_identifier, f"{set_name}.{name}"
+def quantity_member(schema: str, set_name: str, name: str, value: Any, old: Entity | None) -> Member:
+    field = f"{set_name}.{name}"
     if old is not None and not old.is_a("IfcPhysicalSimpleQuantity"):
         raise CallerError(
             "edit_failed", f"{field} is a group of quantities.", "Use pset.edit_qto through call_ifc_api."
@@ -144,5 +167,4 @@ def make_quantity(model: ifcopenshell.file, set_name: str, name: str, value: Any
     wanted = misfit(schema, measure, value) or ("a number, 0 or more" if value < 0 else None)
     if wanted:
         raise CallerError("invalid_input", f"{field} is a quantity and cannot be {value!r}.", f"Give {wanted}.")
-    description, unit = (None, None) if old is None else (old[1], old[2])
-    return model.create_entity(ifc_class, name, description, unit, stored(schema, measure, value))
+    return Member(ifc_class, name, stored(schema, measure, value), None, old)

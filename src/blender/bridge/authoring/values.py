@@ -1,11 +1,14 @@
 """Whether a JSON value fits an IFC type. Nothing is converted, so a value comes out as it went in."""
 
+import json
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import ifcopenshell
 from ifcopenshell.ifcopenshell_wrapper import simple_type
+
+from bridge.errors import CallerError
 
 LONGEST_LABEL = 255
 LARGEST_INTEGER = 2**31 - 1
@@ -73,6 +76,16 @@ def stored(schema: str, type_name: str, value: Any) -> Any:
     if primitive == "integer":
         return int(value)
     return float(value) if primitive in ("real", "number") else value
+
+
+def check_text(request: Any) -> None:
+    """JSON can carry half of a surrogate pair, which is no character and cannot be stored."""
+    try:
+        json.dumps(request, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise CallerError(
+            "invalid_input", "Some text holds half of a Unicode surrogate pair.", "Send whole characters only."
+        ) from error
 
 
 def same(first: Any, second: Any) -> bool:
