@@ -1,5 +1,5 @@
 import * as Ifc from 'web-ifc';
-import type { Entity, StepReader } from './step-reader.js';
+import { type Entity, referenceTo, type StepReader } from './step-reader.js';
 
 export interface Body {
   /** The solids and surfaces that it is made of, found through maps, sets and boolean operations. */
@@ -11,7 +11,7 @@ export interface Item {
   type: number;
 }
 
-/** Identifiers that stand in where a product has no `Body`. `bridge/body.py` follows the same rule for the kernel. */
+/** Identifiers that stand in where a product has no `Body`. kernel.py follows the same rule for the kernel. */
 const STAND_INS = new Set(['body-fallback', 'facetation', 'mesh', '']);
 const DEEPEST_NESTING = 200;
 
@@ -64,12 +64,9 @@ export class Bodies {
     let chosen = solid((identifier) => identifier === 'body');
     if (chosen.length === 0) chosen = solid((identifier) => STAND_INS.has(identifier));
     if (chosen.length === 0) return undefined;
-    if (chosen.length < all.length)
-      this.reader.setReferences(
-        definition,
-        2,
-        chosen.map(({ id }) => id),
-      );
+    if (chosen.length < all.length) {
+      this.reader.write(definition.type, [null, null, chosen.map(({ id }) => referenceTo(id))], definition.id);
+    }
     return { items: chosen.flatMap((representation) => this.itemsOf(representation, 0)) };
   }
 

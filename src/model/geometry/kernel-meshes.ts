@@ -17,6 +17,9 @@ export interface KernelMeshes {
   failed: number[];
 }
 
+/** Anything larger would not be finite once it is squared as a float32. */
+const LARGEST_NUMBER = 1e18;
+
 /** Throws unless the value is whole and consistent. It comes from a process that may have run a caller's code. */
 export function parseKernelMeshes(value: unknown): KernelMeshes {
   demand(typeof value === 'object' && value !== null, 'the reply', 'is not an object');
@@ -29,7 +32,11 @@ export function parseKernelMeshes(value: unknown): KernelMeshes {
   };
   const finite = (name: string, length: number): Float64Array => {
     const array = column(name, Float64Array, length);
-    demand(array.every(Number.isFinite), name, 'holds a number that is not finite');
+    demand(
+      array.every((number) => Math.abs(number) <= LARGEST_NUMBER),
+      name,
+      'holds a number that is out of range',
+    );
     return array;
   };
   const starts = (name: string, rows?: number): [Uint32Array, number] => {

@@ -1,4 +1,4 @@
-import { MeshoptSimplifier } from 'meshoptimizer/simplifier';
+import { MeshoptSimplifier, type SimplifierFlags } from 'meshoptimizer/simplifier';
 import type { Shape } from './shape.js';
 
 export interface Level {
@@ -8,8 +8,10 @@ export interface Level {
 
 /** How far each coarser level may stray from the full mesh, in metres. */
 const ERROR_STEPS = [0.002, 0.008, 0.03, 0.12];
+/** Exporters wind faces both ways, and without `Permissive` every vertex on such a seam would be locked. */
+const FLAGS: SimplifierFlags[] = ['ErrorAbsolute', 'Permissive'];
 /** Triangles times uses. Below this, simplifying takes longer than it saves. */
-const HEAVY = 1000;
+const HEAVY = 600;
 /** Little more than a box, which has nothing to lose. */
 const FEW_TRIANGLES = 16;
 /** A level is stored only if it has at most this share of the triangles of the one before. */
@@ -37,7 +39,7 @@ export function buildLevels(shape: Shape, uses: number, scale: number): Level[] 
       3,
       0,
       allowed - level.error,
-      ['ErrorAbsolute'],
+      FLAGS,
     );
     const indices = pieces.restoreThin(simplified, level.indices, SPECK * allowed);
     if (indices.length === level.indices.length) continue;

@@ -9,8 +9,8 @@ import { type MeshedFile, packWithWebIfc } from './web-ifc-pack.js';
 export type MeshJob = { ifcPath: string } | { meshes: KernelMeshes };
 
 export interface MeshReply extends MeshedFile {
-  /** Memory held outside the JavaScript heap. That of WebAssembly only ever grows. */
-  externalBytes: number;
+  /** The size of web-ifc's memory, which only ever grows. */
+  wasmBytes: number;
 }
 
 const api = new IfcAPI();
@@ -20,7 +20,7 @@ api.SetLogLevel(LogLevel.LOG_LEVEL_OFF);
 // Nothing is caught: after a failure web-ifc's state is unknown, so the thread ends and the Mesher starts another.
 parentPort?.on('message', (job: MeshJob) => {
   const result = 'ifcPath' in job ? meshFile(job.ifcPath) : { pack: packKernelMeshes(job.meshes), forKernel: [] };
-  const reply: MeshReply = { ...result, externalBytes: process.memoryUsage().external };
+  const reply: MeshReply = { ...result, wasmBytes: api.wasmModule.HEAPU8.length };
   parentPort?.postMessage(
     reply,
     Object.values(result.pack).map((array) => array.buffer),

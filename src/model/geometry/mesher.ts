@@ -13,7 +13,7 @@ import type { MeshedFile } from './web-ifc-pack.js';
 const WORKER_FILE = join(packageRoot, 'dist/model/geometry/mesh-worker.js');
 const MOST_AT_ONCE = 2;
 /** WebAssembly gives memory back only when its thread ends. Below this a thread is kept, since it has warmed up. */
-const MOST_IDLE_BYTES = 256 * 2 ** 20;
+const MOST_IDLE_BYTES = 128 * 2 ** 20;
 /** Packing this many indices takes a few milliseconds, which is less than a wait for a busy thread. */
 const MOST_INLINE_INDICES = 30_000;
 
@@ -55,8 +55,8 @@ export class Mesher {
     try {
       worker.postMessage(job);
       const [reply] = await once(worker, 'message', { signal: AbortSignal.any([signal, ended.signal]) });
-      const { pack, forKernel, externalBytes } = reply as MeshReply;
-      isReusable = externalBytes <= MOST_IDLE_BYTES;
+      const { pack, forKernel, wasmBytes } = reply as MeshReply;
+      isReusable = wasmBytes <= MOST_IDLE_BYTES;
       return { pack, forKernel };
     } finally {
       worker.off('exit', end);

@@ -1,8 +1,8 @@
 import { readSync } from 'node:fs';
-import { type IfcAPI, InheritanceDef, type LoaderSettings, REF, SchemaNames } from 'web-ifc';
+import { type IfcAPI, InheritanceDef, type LoaderSettings, REAL, REF, SchemaNames } from 'web-ifc';
 
-/** An attribute as web-ifc reads it. Numbers come as text. */
-type Attribute = { type: number; value: string | number } | Attribute[] | null | undefined;
+/** An attribute as web-ifc reads it. Numbers come as text, and are written from `internalValue`. */
+type Attribute = { type: number; value: string | number; internalValue?: number } | Attribute[] | null | undefined;
 
 /** One line of the file. Attributes go by position; web-ifc leaves derived ones (`*`) out of the count. */
 export class Entity {
@@ -17,6 +17,11 @@ export class Entity {
     return attribute && !Array.isArray(attribute) ? String(attribute.value) : undefined;
   }
 
+  /** NaN where the attribute is absent. */
+  number(position: number): number {
+    return Number(this.text(position));
+  }
+
   /** The ids that an attribute refers to, whether it holds none, one or a list. */
   references(position: number): number[] {
     return referencesIn(this.attributes.at(position), []);
@@ -27,13 +32,25 @@ export class Entity {
   }
 }
 
+export function referenceTo(id: number | undefined): Attribute {
+  return id === undefined ? null : { type: REF, value: id };
+}
+
+export function real(value: number): Attribute {
+  return { type: REAL, value, internalValue: value };
+}
+
 function referencesIn(attribute: Attribute, ids: number[]): number[] {
   if (Array.isArray(attribute)) for (const member of attribute) referencesIn(member, ids);
   else if (attribute?.type === REF) ids.push(attribute.value as number);
   return ids;
 }
 
-const SETTINGS: LoaderSettings = { TAPE_SIZE: 16 * 2 ** 20 };
+const SETTINGS: LoaderSettings = {
+  TAPE_SIZE: 16 * 2 ** 20,
+  // It counts points, and the last repeats the first. Twelve sides put a vertex on both axes, so a circle has its width.
+  CIRCLE_SEGMENTS: 13,
+};
 
 /** A model open in web-ifc, read line by line. The descriptor must stay open for as long as the model is. */
 export class StepReader {
@@ -77,18 +94,20 @@ export class StepReader {
   }
 
   ofType(type: number): Entity[] {
+    return this.getAll(this.idsOfType(type));
+  }
+
+  idsOfType(type: number): number[] {
     const vector = this.api.GetLineIDsWithType(this.modelId, type, true);
     const ids = [...vector];
     release(vector);
-    return this.getAll(ids);
+    return ids;
   }
 
-  /** Changes web-ifc's copy of the model only. */
-  setReferences(entity: Entity, position: number, ids: number[]): void {
-    const attributes = entity.attributes.map((_, at) =>
-      at === position ? ids.map((value) => ({ type: REF, value })) : null,
-    );
-    this.api.WriteRawLineData(this.modelId, { ID: entity.id, type: entity.type, arguments: attributes });
+  /** Adds or replaces a line, in web-ifc's copy of the model only. */
+  write(type: number, attributes: Attribute[], id = this.api.GetMaxExpressID(this.modelId) + 1): number {
+    this.api.WriteRawLineData(this.modelId, { ID: id, type, arguments: attributes });
+    return id;
   }
 
   close(): void {

@@ -1,5 +1,5 @@
 import { IFCPROJECT, IFCSIUNIT } from 'web-ifc';
-import type { Entity, StepReader } from './step-reader.js';
+import type { StepReader } from './step-reader.js';
 
 const PREFIX_EXPONENTS: Record<string, number> = {
   EXA: 18,
@@ -21,22 +21,18 @@ const PREFIX_EXPONENTS: Record<string, number> = {
 };
 const DEEPEST_CONVERSION = 8;
 
-/** The project's first length unit, in metres. web-ifc's own reading takes a factor without a type for 1. */
-export function metresPerUnit(reader: StepReader): number {
+/** The project's first unit of a type, in metres or radians. web-ifc takes a factor without a type for 1. */
+export function unitInSi(reader: StepReader, unitType: 'LENGTHUNIT' | 'PLANEANGLEUNIT'): number {
   const assignment = reader.get(reader.ofType(IFCPROJECT)[0]?.reference(8));
   const units = reader.getAll(assignment?.references(0) ?? []);
-  let unit = units.find(isLengthUnit);
-  let metres = 1;
+  // The type comes second, or first where the dimensions are derived.
+  let unit = units.find((candidate) => [candidate.text(0), candidate.text(1)].includes(unitType));
+  let factor = 1;
   for (let depth = 0; unit && unit.type !== IFCSIUNIT && depth < DEEPEST_CONVERSION; depth++) {
     const conversion = reader.get(unit.reference(3));
-    metres *= Number(conversion?.text(0));
+    factor *= conversion?.number(0) ?? 1;
     unit = reader.get(conversion?.reference(1));
   }
-  metres *= 10 ** (PREFIX_EXPONENTS[unit?.text(-2) ?? ''] ?? 0);
-  return metres > 0 && Number.isFinite(metres) ? metres : 1;
-}
-
-/** The unit type comes second, or first where the dimensions are derived. */
-function isLengthUnit(unit: Entity): boolean {
-  return unit.text(0) === 'LENGTHUNIT' || unit.text(1) === 'LENGTHUNIT';
+  factor *= 10 ** (PREFIX_EXPONENTS[unit?.text(-2) ?? ''] ?? 0);
+  return factor > 0 && Number.isFinite(factor) ? factor : 1;
 }
