@@ -7,7 +7,7 @@ export interface Level {
 }
 
 /** How far each coarser level may stray from the full mesh, in metres. */
-const ERROR_STEPS = [0.002, 0.008, 0.03, 0.12];
+const ERROR_STEPS = [0.0005, 0.002, 0.008, 0.03, 0.12];
 /** Exporters wind faces both ways, and without `Permissive` every vertex on such a seam would be locked. */
 const FLAGS: SimplifierFlags[] = ['ErrorAbsolute', 'Permissive'];
 /** Triangles times uses. Below this, simplifying takes longer than it saves. */

@@ -9,11 +9,13 @@ export function restate(reader: StepReader): void {
   }
 }
 
-/** web-ifc follows an alignment only roughly, and turns the stated axes by its tangent. */
+/** web-ifc follows an alignment only roughly, turns the stated axes by its tangent, and ignores the parent. */
 function restateLinearPlacement(reader: StepReader, placement: Entity): void {
   const position = placement.reference(2) ?? startOfCurve(reader, reader.get(placement.reference(1)));
   if (position === undefined) return;
-  reader.write(placement.type, [placement.reference(0), position, undefined].map(referenceTo), placement.id);
+  // A line cannot change its class, so it passes on to a local placement.
+  const local = reader.write(Ifc.IFCLOCALPLACEMENT, [placement.reference(0), position].map(referenceTo));
+  reader.write(placement.type, [undefined, local, undefined].map(referenceTo), placement.id);
 }
 
 /** At the very start of the curve, with both axes stated, there is nothing to follow. Rails are placed so. */

@@ -34,6 +34,7 @@ const COMPOSITE_CURVES = [Ifc.IFCCOMPOSITECURVE, Ifc.IFCCOMPOSITECURVESEGMENT];
 /** Classes that are as sound as what they hold, with the positions of the attributes that hold it. */
 const HOLDERS = new Map([
   [Ifc.IFCEXTRUDEDAREASOLID, [0]],
+  [Ifc.IFCEXTRUDEDAREASOLIDTAPERED, [0, 4]],
   [Ifc.IFCREVOLVEDAREASOLID, [0]],
   [Ifc.IFCSURFACECURVESWEPTAREASOLID, [0]],
   [Ifc.IFCARBITRARYCLOSEDPROFILEDEF, [2]],
@@ -43,7 +44,7 @@ const HOLDERS = new Map([
   [Ifc.IFCCOMPOSITECURVE, [0]],
   [Ifc.IFCCOMPOSITECURVESEGMENT, [2]],
   [Ifc.IFCLOCALPLACEMENT, [0]],
-  [Ifc.IFCLINEARPLACEMENT, [0, 1]],
+  [Ifc.IFCLINEARPLACEMENT, [1]],
 ]);
 /** Whole circles and ellipses, with the positions of their radii. */
 const RADII = new Map([
@@ -68,7 +69,7 @@ const POINT_INDEXES = new Map([
 export class Routing {
   private readonly verdicts = new Map<number, boolean>();
   private readonly radiansPerUnit: number;
-  private readonly sound = new Set([...SOUND_ITEMS, ...SOUND_PROFILES, ...SOUND_CURVES, Ifc.IFCAXIS2PLACEMENT3D]);
+  private readonly sound = new Set([...SOUND_ITEMS, ...SOUND_PROFILES, ...SOUND_CURVES]);
 
   constructor(
     private readonly reader: StepReader,
