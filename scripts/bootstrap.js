@@ -1,0 +1,53 @@
+// Installs the Node packages and builds, each only when its inputs have changed.
+// It runs before anything is installed, so it is plain JavaScript and uses Node alone.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/**
+ * @param {{ doing: string, command: string, inputs: string[], output: string, advice: string }} step
+ * @returns {void}
+ */
+function runIfStale({ doing, command, inputs, output, advice }) {
+  const hash = createHash('sha256');
+  for (const input of inputs) hash.update(input).update(readFileSync(input));
+  const fingerprint = hash.digest('hex');
+  // The stamp is written last, so an interrupted step runs again.
+  const stamp = join(output, '.bimyard-stamp');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === fingerprint) return;
+
+  console.error(`${doing}…`);
+  rmSync(stamp, { force: true });
+  if (spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] }).status !== 0) {
+    console.error(`${doing} failed. ${advice} It is safe to run the same command again.`);
+    process.exit(1);
+  }
+  writeFileSync(stamp, fingerprint);
+}
+
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`Bimyard needs Node 20.19 or newer, and this is ${process.version}. Install a newer Node.`);
+  process.exit(1);
+}
+
+process.chdir(dirname(dirname(fileURLToPath(import.meta.url))));
+
+runIfStale({
+  doing: 'Installing Node packages',
+  command: 'npm ci --include=dev --no-audit --no-fund --loglevel=error',
+  inputs: ['package-lock.json'],
+  output: 'node_modules',
+  advice: 'Check the network and the free disk space.',
+});
+
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((name) => /\.(ts|json)$/.test(name));
+runIfStale({
+  doing: 'Building',
+  command: 'npm run --silent build',
+  inputs: ['package-lock.json', 'tsconfig.json', ...sources.sort().map((name) => join('src', name))],
+  output: 'dist',
+  advice: 'Mend the errors above.',
+});

@@ -1,0 +1,54 @@
+import envPaths from 'env-paths';
+
+export interface Settings {
+  host: string;
+  port: number;
+  dataDir: string;
+  /** Holds the Blender runtime. */
+  cacheDir: string;
+  /** The key that has every scope. Without one, a key is made and kept in the data folder. */
+  apiKey: string | undefined;
+  allowExec: boolean;
+  allowUnconfinedExec: boolean;
+  allowOperator: string[];
+  allowHost: string[];
+  allowOrigin: string[];
+  maxBlenders: number;
+  spares: number;
+  maxQueue: number;
+  launchTimeout: number;
+  callTimeout: number;
+  idleTimeout: number;
+  maxUploadMb: number;
+  blenderMemoryMb: number;
+  cacheBudgetMb: number;
+  logLevel: string;
+}
+
+export const MEBIBYTE: number = 2 ** 20;
+
+const userFolders = envPaths('bimyard', { suffix: '' });
+
+/** Times are in seconds. */
+export const DEFAULT_SETTINGS: Settings = {
+  host: '127.0.0.1',
+  port: 8790,
+  dataDir: userFolders.data,
+  cacheDir: process.env.BIMYARD_CACHE_DIR || userFolders.cache,
+  apiKey: undefined,
+  allowExec: false,
+  allowUnconfinedExec: false,
+  allowOperator: [],
+  allowHost: [],
+  allowOrigin: [],
+  maxBlenders: 4,
+  spares: 1,
+  maxQueue: 64,
+  launchTimeout: 60,
+  callTimeout: 300,
+  idleTimeout: 900,
+  maxUploadMb: 1024,
+  blenderMemoryMb: 8192,
+  cacheBudgetMb: 4096,
+  logLevel: 'info',
+};
