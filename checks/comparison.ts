@@ -76,7 +76,10 @@ export class Comparison {
     const count = (name: string): number => products.filter(({ classes }) => classes.includes(name)).length;
     const info = await this.call<{ entity_counts: Record<string, number> }>('get_ifc_project_info', {});
     for (const [name, total] of Object.entries(info.entity_counts)) this.expect(`count of ${name}`, total, count(name));
-    for (const name of new Set(products.flatMap(({ classes }) => classes))) {
+    // The classes above IfcProduct also hold types and the project.
+    for (const name of new Set(
+      products.flatMap(({ classes }) => classes.slice(0, classes.indexOf('IfcProduct') + 1)),
+    )) {
       const { total } = await this.call<{ total: number }>('list_elements', { ifc_class: name, limit: 1 });
       this.expect(`listed total of ${name}`, total, count(name));
     }
@@ -84,7 +87,10 @@ export class Comparison {
 
   private async compareStoreys(): Promise<void> {
     const idByName = new Map(this.pairs.map(([product, element]) => [element.name, product.step_id]));
-    for (const { step_id, members } of this.reference.storeys) {
+    const productIds = new Set(this.reference.products.map(({ step_id }) => step_id));
+    for (const { step_id, members: related } of this.reference.storeys) {
+      // Some exporters put groups, such as electrical circuits, in a storey. Only products can be members.
+      const members = related.filter((id) => productIds.has(id));
       const storey = this.reference.products.find((product) => product.step_id === step_id) as ReferenceProduct;
       const listed = await this.list({ storey: this.sharesGlobalId(storey) ? storey.name : storey.global_id });
       const asSet = (ids: unknown[]): object => Object.fromEntries(ids.map((id) => [`#${id}`, 'a member']));
@@ -94,22 +100,16 @@ export class Comparison {
   }
 
   private async compareSets(): Promise<void> {
-    const shared = this.pairs.filter(([product]) => this.sharesGlobalId(product));
-    const unique = this.pairs.filter((pair) => !shared.includes(pair));
-    for (const [pairs, input, field] of [
-      [unique, 'global_ids', 'global_id'],
-      [shared, 'names', 'name'],
-    ] as const) {
-      for (let offset = 0; offset < pairs.length; offset += SETS_A_CALL) {
-        const page = pairs.slice(offset, offset + SETS_A_CALL);
-        const targets = { [input]: page.map(([, element]) => element[field]) };
-        const { results } = await this.call<{ results: Record<string, unknown>[] }>('get_psets', targets);
-        page.forEach(([product], row) => {
-          for (const kind of ['property_sets', 'quantity_sets'] as const) {
-            this.compared.values += this.expect(`${kind} of ${label(product)}`, results[row]?.[kind], product[kind]);
-          }
-        });
-      }
+    for (let offset = 0; offset < this.pairs.length; offset += SETS_A_CALL) {
+      const page = this.pairs.slice(offset, offset + SETS_A_CALL);
+      // By name, since a GlobalId may be shared, even with something that is not a product.
+      const names = page.map(([, element]) => element.name);
+      const { results } = await this.call<{ results: Record<string, unknown>[] }>('get_psets', { names });
+      page.forEach(([product], row) => {
+        for (const kind of ['property_sets', 'quantity_sets'] as const) {
+          this.compared.values += this.expect(`${kind} of ${label(product)}`, results[row]?.[kind], product[kind]);
+        }
+      });
     }
   }
 

@@ -22,19 +22,18 @@ export function totalsByClass(products: ReferenceProduct[], classes: string[]): 
   return byClass;
 }
 
-/** The same for each storey, under the key that `get_quantities` documents. A product counts in one storey only. */
+/** The same for each storey, under the key that `get_quantities` gives it. Nested storeys each count their members. */
 export function totalsByStorey({ products, storeys }: Reference, classes: string[]): Record<string, TotalsByClass> {
   const storeyProducts = products.filter((product) => product.classes.includes('IfcBuildingStorey'));
-  const keyById = new Map<number, string>();
-  // Where one storey lies within another, the inner one has fewer members, and so has the last word.
-  for (const { step_id, members } of storeys.toSorted((a, b) => b.members.length - a.members.length)) {
+  const groups = storeys.map(({ step_id, members }): [string, Set<number>] => {
     const { name, global_id } = storeyProducts.find((storey) => storey.step_id === step_id) as ReferenceProduct;
     const isShared = storeyProducts.filter((storey) => storey.name === name).length > 1;
-    for (const member of members) keyById.set(member, name ? (isShared ? `${name} (${global_id})` : name) : global_id);
-  }
-  const keyOf = (product: ReferenceProduct): string => keyById.get(product.step_id) ?? '(no storey)';
-  const totals = [...new Set(products.map(keyOf))].map((key): [string, TotalsByClass] => {
-    const members = products.filter((product) => keyOf(product) === key);
+    return [name ? (isShared ? `${name} (${global_id})` : name) : global_id, new Set(members)];
+  });
+  const outside = products.map(({ step_id }) => step_id).filter((id) => !groups.some(([, ids]) => ids.has(id)));
+  groups.push(['(no storey)', new Set(outside)]);
+  const totals = groups.map(([key, ids]): [string, TotalsByClass] => {
+    const members = products.filter(({ step_id }) => ids.has(step_id));
     return [key, totalsByClass(members, classes)];
   });
   return Object.fromEntries(totals.filter(([, byClass]) => Object.keys(byClass).length > 0));
