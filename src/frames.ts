@@ -51,8 +51,9 @@ export function frameLength(prefix: Buffer): number {
   return PREFIX_BYTES + prefix.readUInt32LE(0) + prefix.readUInt32LE(4);
 }
 
-/** Throws on bytes that are no frame. The arrays are views of `bytes` where it is aligned. */
-export function decodeFrame(bytes: Buffer): Frame {
+/** Throws on bytes that are no frame. The arrays are views of `view` where it is aligned. */
+export function decodeFrame(view: Uint8Array): Frame {
+  const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
   if (frameLength(bytes) !== bytes.length) throw new RangeError('The frame has the wrong length.');
   const aligned = bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
   let offset = PREFIX_BYTES + bytes.readUInt32LE(0);

@@ -1,4 +1,5 @@
 import { type TArray, type TNumber, type TSchema, type TString, type TUnsafe, Type } from '@sinclair/typebox';
+import { Dictionary } from '../schema.js';
 
 /** Wider than any map projection, yet small enough for float64 to keep micrometres. */
 const FARTHEST_METRES = 1e8;
@@ -22,19 +23,12 @@ export function degrees(description: string): TNumber {
   return Type.Number({ minimum: -360, maximum: 360, description });
 }
 
-export function choice<const Value extends string>(values: readonly Value[], description: string): TUnsafe<Value> {
-  return Type.Unsafe<Value>({ type: 'string', enum: values, description });
-}
-
-/** An object whose keys are the caller's own. It lists `properties`, because some OpenAPI importers insist. */
+/** An object whose keys are the caller's own. */
 export function byName<Value extends TSchema>(
   value: Value,
   description: string,
 ): TUnsafe<Record<string, Value['static']>> {
-  return Type.Unsafe<Record<string, Value['static']>>({
-    type: 'object',
-    properties: {},
-    additionalProperties: value,
+  return Dictionary(value, {
     propertyNames: { minLength: 1, maxLength: LONGEST_LABEL },
     maxProperties: MOST_NAMES,
     description,

@@ -1,5 +1,6 @@
 import { type Static, type TNumber, Type } from '@sinclair/typebox';
-import { choice, coordinate, degrees, label, PropertySets, point } from './fields.js';
+import { Choice } from '../schema.js';
+import { coordinate, degrees, label, PropertySets, point } from './fields.js';
 
 const MOST_ELEMENTS = 1000;
 const LONGEST_METRES = 10_000;
@@ -24,9 +25,9 @@ const Georeference = Type.Object(
 export const ProjectSpec = Type.Object(
   {
     name: Type.Optional(label('Name of the project. Default "Project".')),
-    schema: Type.Optional(choice(['IFC2X3', 'IFC4', 'IFC4X3'], 'Default IFC4.')),
+    schema: Type.Optional(Choice(['IFC2X3', 'IFC4', 'IFC4X3'], 'Default IFC4.')),
     length_unit: Type.Optional(
-      choice(
+      Choice(
         ['metre', 'millimetre', 'foot', 'inch'],
         'The unit that the file stores. Default metre. Areas and volumes are in its square and cube, except that ' +
           'millimetre goes with square and cubic metres. Geometry in calls is always in metres.',
@@ -108,7 +109,7 @@ const optionalElementFields = Type.Partial(
 
 export const ElementSpec = Type.Object(
   {
-    kind: choice(
+    kind: Choice(
       ['storey', 'space', 'wall', 'slab', 'roof', 'column', 'beam', 'door', 'window'],
       'What to create, and what it needs. storey: elevation. space: outline, height. wall: start, end, height. ' +
         'slab: outline. roof: start, end, width. column: position, height. beam: start, end. door, window: wall.',

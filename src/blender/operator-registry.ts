@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { distance } from 'fastest-levenshtein';
+import { nearestNames } from '../nearest.js';
 import { Problem } from '../problem.js';
 
 const Limit = Type.Union([Type.Number(), Type.String()]);
@@ -47,9 +47,6 @@ interface SearchEntry {
   text: string;
 }
 
-const SUGGESTIONS = 5;
-const LONGEST_NAME = 100;
-
 /** The operators of one Blender runtime. */
 export class OperatorRegistry {
   readonly operators: readonly OperatorInfo[];
@@ -79,15 +76,10 @@ export class OperatorRegistry {
   get(idname: string): OperatorInfo {
     const operator = this.#byName.get(idname);
     if (operator) return operator;
-    const name = idname.slice(0, LONGEST_NAME);
-    const nearest = this.#entries
-      .map((entry) => ({ idname: entry.idname, edits: distance(name.toLowerCase(), entry.idname) }))
-      .sort((a, b) => a.edits - b.edits)
-      .slice(0, SUGGESTIONS);
     throw new Problem(
       'not_found',
-      `There is no operator "${name}".`,
-      `The nearest names are ${nearest.map((entry) => entry.idname).join(', ')}. search_operators finds others.`,
+      `There is no operator "${idname.slice(0, 100)}".`,
+      `The nearest names are ${nearestNames(idname, this.#byName.keys()).join(', ')}. search_operators finds others.`,
     );
   }
 

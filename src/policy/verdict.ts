@@ -9,7 +9,11 @@ export interface Refusal {
   remedy: string;
 }
 
-/** Turns a rule's decision into the 403 that the caller sees. */
+/** A rule's decision as the 403 that the caller sees. */
+export function refused({ rule, reason, remedy }: Refusal): Problem {
+  return new Problem('refused', reason, remedy, { fields: { rule } });
+}
+
 export function enforce(refusal: Refusal | undefined): void {
-  if (refusal) throw new Problem('refused', refusal.reason, refusal.remedy, { fields: { rule: refusal.rule } });
+  if (refusal) throw refused(refusal);
 }

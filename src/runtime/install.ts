@@ -34,7 +34,15 @@ export async function makePython(folder: string): Promise<Runtime> {
 export async function installPackages({ uv }: Runtime, python: string, requirements: string): Promise<void> {
   // A confined Blender cannot write bytecode, and starts twice as slowly without it.
   const options = ['--require-hashes', '--compile-bytecode', '--no-cache', '--link-mode=copy'];
-  await run('Installing the Python packages', uv, ['pip', 'install', '--python', python, ...options, '-r', requirements]);
+  await run('Installing the Python packages', uv, [
+    'pip',
+    'install',
+    '--python',
+    python,
+    ...options,
+    '-r',
+    requirements,
+  ]);
 }
 
 export function programOfVenv(venv: string, name: string): string {
@@ -73,7 +81,9 @@ async function makeByUv(folder: string): Promise<Runtime> {
 async function installUv(target: string): Promise<string> {
   const python = await firstOnPath('python3', 'python');
   if (!python) {
-    throw new StartupError('Set-up needs micromamba, uv, or any Python 3 with pip on PATH. Install one and start again.');
+    throw new StartupError(
+      'Set-up needs micromamba, uv, or any Python 3 with pip on PATH. Install one and start again.',
+    );
   }
   await run('Installing uv with pip', python, ['-m', 'pip', 'install', '--quiet', '--target', target, 'uv']);
   return join(target, 'bin', onWindows ? 'uv.exe' : 'uv');

@@ -31,7 +31,7 @@ export function findRuntime(cacheDir: string): Runtime | undefined {
   return existsSync(runtime.python) ? runtime : undefined;
 }
 
-/** Installs the runtime unless it is there. Its record is written last, so an interrupted set-up starts afresh. */
+/** Installs the runtime unless it is there. Its record is written once it is whole, so an interrupted set-up starts afresh. */
 export async function ensureRuntime(cacheDir: string, report: (progress: string) => void): Promise<Runtime> {
   const found = findRuntime(cacheDir);
   if (found) return found;
@@ -57,8 +57,9 @@ async function install(folder: string, report: (progress: string) => void): Prom
   const runtime = await makePython(folder);
   report('[2/3] Blender and IfcOpenShell…');
   await installPackages(runtime, runtime.python, REQUIREMENTS);
+  // What the check finds lacking is the system's to supply, so the download is kept. Every start checks again.
+  await writeFileAtomic(join(folder, 'ready.json'), JSON.stringify(runtime));
   report('[3/3] Checking that Blender can draw…');
   await probe(runtime);
-  await writeFileAtomic(join(folder, 'ready.json'), JSON.stringify(runtime));
   return runtime;
 }

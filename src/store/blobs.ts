@@ -31,6 +31,11 @@ export async function syncFolder(path: string): Promise<void> {
 
 /** One session's immutable files, named by content. No caller's text ever becomes a path on the server. */
 export class Blobs {
+  private writers = 0;
+  /** True at first, because a crash may have left something. */
+  private mayHoldUnused = true;
+  private sweep: Promise<void> = Promise.resolve();
+
   constructor(
     private readonly folder: string,
     readonly maxBytes: number,
@@ -43,6 +48,7 @@ export class Blobs {
   /** Streams to disk. The blob is durable when this returns. */
   async add(source: ByteSource, what = 'The file'): Promise<Blob> {
     const { maxBytes } = this;
+    this.expectUnused();
     const partial = join(this.folder, `partial-${randomUUID()}`);
     const hash = createHash('sha256');
     let bytes = 0;
@@ -69,8 +75,30 @@ export class Blobs {
     }
   }
 
-  /** Must not run beside `add`, whose blob nothing refers to yet. */
-  async keepOnly(wanted: ReadonlySet<string>): Promise<void> {
+  expectUnused(): void {
+    this.mayHoldUnused = true;
+  }
+
+  /**
+   * Every `add` runs inside this, together with the record that names its blob. When the last writer is done,
+   * whatever nothing names is removed: the leavings of a failed call, or a file that was replaced.
+   */
+  async writing<Result>(work: () => Promise<Result>, inUse: () => ReadonlySet<string>): Promise<Result> {
+    this.writers++;
+    try {
+      await this.sweep;
+      return await work();
+    } finally {
+      if (--this.writers === 0 && this.mayHoldUnused) {
+        this.mayHoldUnused = false;
+        // What cannot be removed now goes with a later sweep.
+        this.sweep = this.keepOnly(inUse()).catch(() => this.expectUnused());
+        await this.sweep;
+      }
+    }
+  }
+
+  private async keepOnly(wanted: ReadonlySet<string>): Promise<void> {
     const unwanted = (await readdir(this.folder)).filter((name) => !wanted.has(name));
     await Promise.all(unwanted.map((name) => rm(this.path(name), { force: true })));
   }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { remembered } from '../memo.js';
 import { StartupError } from '../startup-error.js';
 import { lockFolder } from './folder-lock.js';
 
@@ -75,7 +76,9 @@ export class DataFolder {
   }
 }
 
+const folderNames = new Map<string, string>();
+
 /** An owner's name is anyone's text, so its hash stands for it on disk. */
 export function folderNameOf(owner: string): string {
-  return createHash('sha256').update(owner).digest('hex').slice(0, 32);
+  return remembered(folderNames, owner, () => createHash('sha256').update(owner).digest('hex').slice(0, 32));
 }

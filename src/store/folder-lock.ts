@@ -15,7 +15,8 @@ export async function lockFolder(path: string): Promise<() => Promise<void>> {
     });
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'ELOCKED' ? 'is in use by another Bimyard server. Stop that' : `fails (${message}). Mend that`;
+    const cause =
+      code === 'ELOCKED' ? 'is in use by another Bimyard server. Stop that' : `fails (${message}). Mend that`;
     throw new StartupError(`The data folder ${path} ${cause}, or name another folder with --data-dir.`);
   }
 }

@@ -24,7 +24,9 @@ function endOfRecord(bytes: Buffer, start: number): number | undefined {
   if (start + PREFIX_BYTES > bytes.length) return undefined;
   const frameEnd = start + frameLength(bytes.subarray(start));
   if (frameEnd + CHECKSUM_BYTES > bytes.length || bytes.toString('latin1', start + 8, start + 10) !== '[{') return;
-  return crc32(bytes.subarray(start, frameEnd)) === bytes.readUInt32LE(frameEnd) ? frameEnd + CHECKSUM_BYTES : undefined;
+  return crc32(bytes.subarray(start, frameEnd)) === bytes.readUInt32LE(frameEnd)
+    ? frameEnd + CHECKSUM_BYTES
+    : undefined;
 }
 
 /**

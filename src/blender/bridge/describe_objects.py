@@ -19,7 +19,6 @@ def scene_graph(limit: int, offset: int) -> dict[str, Any]:
     collections = _collections_of(page)
     return {
         "scene": scene.name,
-        "file": values.without_server_paths(bpy.data.filepath) or None,
         "frame_current": scene.frame_current,
         "frame_range": [scene.frame_start, scene.frame_end],
         "render_engine": scene.render.engine,

@@ -19,6 +19,7 @@ export interface AllowedCall {
   replayable: boolean;
   /** Whether the workspace must be brought to Blender before the call, and back after it. */
   touchesFiles: boolean;
+  runsCode: boolean;
 }
 
 export function decideOperator(
@@ -34,13 +35,14 @@ export function decideOperator(
 
   const kind = verdictOf(operator.idname)?.kind;
   // Code can do anything that a file operator can.
-  const runsCode = context.exec && refuseCode(operator, params) !== undefined;
+  const runsCode = kind === undefined || kind === 'exec' || refuseCode(operator, params) !== undefined;
   const touchesFiles = paths.namesFiles || runsCode || (kind !== 'replayable' && kind !== 'ordinary');
   return {
     params: paths.params,
     pathParameters: paths.pathParameters,
     replayable: kind === 'replayable' && !touchesFiles && !usesUnsavedState(params),
     touchesFiles,
+    runsCode,
   };
 }
 

@@ -1,0 +1,34 @@
+"""Every kind of edit runs through one of these two, which report what it did to the model and to the scene."""
+
+import contextlib
+from typing import Any
+
+from bridge import guard, lookup, serve
+from bridge.errors import CallerError
+from bridge.ifc import edit, held
+from bridge.scene.review import Review
+
+
+def edit_model(operations: serve.Handlers, operation: str, params: dict[str, Any]) -> dict[str, Any]:
+    model, run = held.current(), serve.find(operations, operation)
+    return edit.recorded(lambda: run(model, **params))
+
+
+def edit_scene(
+    operations: serve.Handlers, operation: str, params: dict[str, Any], may_exec: bool, runs_code: bool
+) -> dict[str, Any]:
+    run, review = serve.find(operations, operation), Review(everything=runs_code)
+    guard.allow_exec(may_exec)
+    if operation == "set_property":
+        # Blender re-evaluates nothing for a name or a custom property.
+        with contextlib.suppress(CallerError):
+            review.suspect(lookup.find_by_name(params["collection"], params["name"]))
+    try:
+        with review.watching():
+            if runs_code:
+                reply = edit.recorded(lambda: run(**params), lambda result: result.get("success", True))
+            else:
+                reply = {"result": run(**params)}
+    finally:
+        notes = guard.after_edit()
+    return reply | {"notes": notes, "findings": review.findings()}

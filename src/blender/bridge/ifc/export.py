@@ -1,0 +1,48 @@
+"""A whole model's tables, a page at a time, so that neither side is held up by one large message."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import ifcopenshell
+from ifcopenshell import entity_instance as Entity
+
+from bridge.ifc import facts, held, tables
+
+_ROWS_A_PAGE = 5000
+_SETS_A_PAGE = 400
+
+_pages: Iterator[dict[str, Any]] = iter(())
+
+
+def start_export() -> dict[str, Any]:
+    global _pages
+    model = held.current()
+    _pages = _all_pages(model)
+    return {"facts": facts.describe(model), "classes": facts.classes(model.schema_identifier)}
+
+
+def export_page() -> dict[str, Any]:
+    """Pages of objects and relations, then pages of sets. An empty page with `last` ends each of the two."""
+    page = next(_pages)
+    return page | {"warnings": page.get("warnings", []) + held.parser_complaints()}
+
+
+def _all_pages(model: ifcopenshell.file) -> Iterator[dict[str, Any]]:
+    for batch in itertools.batched(_of_classes(model, tables.OBJECT_CLASSES), _ROWS_A_PAGE, strict=False):
+        yield {"objects": [tables.object_row(entity) for entity in batch], "relations": []}
+    for name, layout in tables.RELATIONS.items():
+        for batch in itertools.batched(model.by_type(name), _ROWS_A_PAGE, strict=False):
+            yield {"objects": [], "relations": [tables.relation_row(entity, *layout) for entity in batch]}
+    yield {"objects": [], "relations": [], "last": True}
+    for batch in itertools.batched(_of_classes(model, tables.SET_CLASSES), _SETS_A_PAGE, strict=False):
+        yield tables.set_rows(batch)
+    yield tables.set_rows(()) | {"last": True}
+
+
+def _of_classes(model: ifcopenshell.file, names: tuple[str, ...]) -> Iterator[Entity]:
+    for name in names:
+        # Not every schema has every class.
+        with contextlib.suppress(RuntimeError):
+            yield from model.by_type(name)

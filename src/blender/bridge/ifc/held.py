@@ -1,0 +1,102 @@
+"""The one IFC model that this process holds."""
+
+import re
+import signal
+from pathlib import Path
+from typing import Any
+
+import ifcopenshell
+import ifcopenshell.util.selector
+
+from bridge import files
+from bridge.errors import CallerError
+
+_SELECTOR_SECONDS = 10
+_LOG_LINE = re.compile(r"^\[(?:error|warning)\](?: \[[^\]]*\])* (.*)$", re.MULTILINE)
+
+_model: ifcopenshell.file | None = None
+_path: Path | None = None
+
+
+def current() -> ifcopenshell.file:
+    if _model is None:
+        raise CallerError("no_model", "No IFC model is open in this session.", "Open one with open_file.")
+    return _model
+
+
+def current_or_none() -> ifcopenshell.file | None:
+    return _model
+
+
+def open_model(name: str) -> None:
+    """Takes over a private file, which a lazy model goes on reading. A failure keeps the model that was held."""
+    global _model, _path
+    path = files.private(name)
+    parser_complaints()
+    try:
+        model = ifcopenshell.open(path, ".ifc", lazy=True)
+    except ifcopenshell.Error as error:
+        path.unlink()
+        raise _refusal(error) from error
+    assert isinstance(model, ifcopenshell.file)
+    close_model()
+    _model, _path = model, path
+
+
+def close_model() -> None:
+    global _model, _path
+    _model = None
+    if _path:
+        _path.unlink(missing_ok=True)
+    _path = None
+
+
+def write_model(name: str) -> None:
+    write(current(), name)
+
+
+def write(model: ifcopenshell.file, name: str) -> None:
+    # `file.write` does not notice a full disk.
+    files.private(name).write_text(model.to_string(), encoding="utf-8", newline="")
+
+
+def parser_complaints() -> list[str]:
+    """What the parser has objected to since it was last asked. A lazy model is parsed as it is read."""
+    return list(dict.fromkeys(_LOG_LINE.findall(ifcopenshell.get_log())))
+
+
+def match_selector(selector: str) -> dict[str, Any]:
+    model = current()
+    _limit_time(_SELECTOR_SECONDS)
+    try:
+        return {"ids": [element.id() for element in ifcopenshell.util.selector.filter_elements(model, selector)]}
+    except Exception as error:
+        cause = str(getattr(error, "orig_exc", error)).strip().partition("\n")[0].removesuffix(" Expected one of: ")
+        raise CallerError("invalid_selector", f"The selector cannot be used: {cause}", "") from error
+    finally:
+        _limit_time(0)
+
+
+def _limit_time(seconds: int) -> None:
+    """Regular expressions look for signals as they run, so a runaway one costs its own call and not the process."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError(f"it ran for more than {_SELECTOR_SECONDS} s. Simplify its regular expressions.")
+
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, give_up)
+        # It repeats, because the selector's code swallows some exceptions.
+        signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)
+
+
+def _refusal(error: Exception) -> CallerError:
+    if isinstance(error, ifcopenshell.SchemaError):
+        return CallerError(
+            "unsupported_schema",
+            f"The file's schema, {str(error).rpartition(': ')[2]}, is not supported.",
+            "Export the model again as IFC2X3, IFC4 or IFC4X3.",
+        )
+    cause = next(iter(parser_complaints()), str(error))
+    return CallerError(
+        "invalid_ifc", f"The file is not valid IFC: {cause}.", "Export the model again, or mend the file at that byte."
+    )

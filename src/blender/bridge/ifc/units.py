@@ -1,0 +1,33 @@
+from typing import NamedTuple
+
+import ifcopenshell.util.unit
+from ifcopenshell import entity_instance as Entity
+
+_POWERS = {"SQUARE": 2, "CUBIC": 3}
+
+
+class Unit(NamedTuple):
+    type: str
+    label: str
+    #: The size of one of it in SI, or None where the file does not say.
+    scale: float | None
+
+
+def describe(unit: Entity) -> Unit:
+    """For any IfcNamedUnit."""
+    if unit.is_a("IfcSIUnit"):
+        power, _, base = unit.Name.rpartition("_") if unit.Name.endswith("_METRE") else ("", "", unit.Name)
+        scale = ifcopenshell.util.unit.get_prefix_multiplier(unit.Prefix) ** _POWERS.get(power, 1)
+        label = _label(f"{power} {unit.Prefix or ''}{base}")
+        return Unit(unit.UnitType, label, scale / 1000 if base == "GRAM" else scale)
+    factor = getattr(unit, "ConversionFactor", None)
+    if not (factor and factor.UnitComponent and factor.UnitComponent.is_a("IfcNamedUnit")):
+        return Unit(unit.UnitType, _label(unit.Name or ""), None)
+    # Some exporters leave the factor untyped, and call their areas and volumes length units.
+    base_unit = describe(factor.UnitComponent)
+    size = getattr(factor.ValueComponent, "wrappedValue", factor.ValueComponent)
+    return Unit(base_unit.type, _label(unit.Name or ""), size * base_unit.scale if size and base_unit.scale else None)
+
+
+def _label(name: str) -> str:
+    return name.replace("_", " ").strip().lower()

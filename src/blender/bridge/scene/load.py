@@ -1,0 +1,55 @@
+"""Puts a whole scene in place, or saves one."""
+
+from typing import Any
+
+import bpy
+
+from bridge import files, guard, workspace
+from bridge.scene import mirror
+
+
+def reset_scene(empty: bool) -> None:
+    bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=empty, load_ui=False)
+    guard.after_edit()
+    mirror.adopt_loaded_scene()
+
+
+def open_blend(name: str) -> dict[str, Any]:
+    notes = guard.open_blend(workspace.resolve(name))
+    # A caller's file has no say in which objects stand for products.
+    mirror.adopt_loaded_scene(trusted=False)
+    scene: Any = bpy.context.scene
+    return {"objects": len(scene.objects), "notes": notes}
+
+
+def save_blend(name: str) -> None:
+    path = workspace.resolve(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    guard.save_blend(path)
+
+
+def save_snapshot(name: str) -> None:
+    with mirror.left_out_of_file():
+        guard.save_blend(files.private(name), snapshot=True)
+
+
+def load_snapshot(name: str) -> None:
+    path = files.private(name)
+    try:
+        guard.open_blend(path)
+    finally:
+        path.unlink()
+    mirror.adopt_loaded_scene()
+
+
+def select(products: list[int], names: list[str]) -> None:
+    layer = mirror.view_layer()
+    for item in list(layer.objects.selected):
+        item.select_set(False)
+    named = (layer.objects.get(name) for name in names)
+    backed = (twin.item for step_id in products if (twin := mirror.twins.get(step_id)))
+    chosen = [item for item in (*backed, *named) if item and item.visible_get()]
+    for item in chosen:
+        item.select_set(True)
+    if chosen:
+        layer.objects.active = chosen[0]

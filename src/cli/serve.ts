@@ -1,0 +1,67 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { Problem } from '../problem.js';
+import { ensureRuntime } from '../runtime/runtime.js';
+import { type Server, startServer } from '../server.js';
+import type { Session } from '../sessions/session.js';
+import type { Settings } from '../settings.js';
+import { StartupError } from '../startup-error.js';
+import { ROOT, ROOT_KEY_FILE } from '../store/keys.js';
+import { openAtStart } from '../tools/first-model.js';
+
+const LOG_BUFFER_BYTES = 16 * 1024;
+
+export async function serve(file: string | undefined, settings: Settings): Promise<void> {
+  if (file !== undefined && !(await stat(file).catch(() => undefined))?.isFile()) {
+    throw new StartupError(
+      `There is no file ${file}. Check the path, or start with no file to get the sample building.`,
+    );
+  }
+  const runtime = await ensureRuntime(settings.cacheDir, console.error);
+  // Lines are written in small batches, since a write for each would be a large part of a quick call.
+  const destination = pino.destination({
+    dest: 2,
+    sync: true,
+    minLength: 4096,
+    maxWrite: LOG_BUFFER_BYTES,
+    periodicFlush: 200,
+  });
+  // A full disk must not take the server down with its log.
+  destination.on('error', () => {});
+  process.once('exit', () => destination.flushSync());
+  const log = pino({ level: settings.logLevel, base: undefined }, destination);
+
+  let session: Session | undefined;
+  const server = await startServer(settings, runtime, log, async (services) => {
+    session = await openAtStart(services, ROOT, file).catch((error) => {
+      throw error instanceof Problem ? new StartupError(`${error.message} ${error.hint}`) : error;
+    });
+  });
+  let closing: Promise<void> | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    // npm passes on a signal that the terminal has also sent, so a second one is no reason to hurry.
+    process.on(signal, () => {
+      closing ??= server.close().then(() => process.exit(0));
+    });
+  }
+  console.log(banner(server, session as Session));
+}
+
+function banner({ url, services }: Server, { ledger }: Session): string {
+  const { settings, greeting, data } = services;
+  const keyFile = join(data.path, ROOT_KEY_FILE);
+  // The key itself is never printed, because this output often ends up in a log.
+  const key = settings.apiKey ? '$BIMYARD_API_KEY' : `$(cat '${keyFile.replaceAll("'", "'\\''")}')`;
+  const { model, blendFile } = ledger.head.state;
+  const file = model?.source.file ?? blendFile;
+  return [
+    `Bimyard is serving ${file ? `${file} ` : ''}at ${url}`,
+    `  Docs  ${url}/docs`,
+    `  Key   ${settings.apiKey ? 'the value of BIMYARD_API_KEY' : keyFile}`,
+    `  Data  ${data.path}`,
+    ...(greeting.confined ? [] : [`  Blender is NOT confined. ${greeting.reason} Code needs --allow-unconfined-exec.`]),
+    'Try:',
+    `  curl -X POST -H "Authorization: Bearer ${key}" ${url}/tools/${model ? 'get_ifc_project_info' : 'get_scene_info'}`,
+  ].join('\n');
+}

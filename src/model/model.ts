@@ -1,0 +1,36 @@
+import { decodeFrame, encodeFrame } from '../frames.js';
+import type { Meshes, ModelGeometry } from './geometry/model-geometry.js';
+import type { ModelIndex } from './model-index.js';
+import type { PropertySets } from './property-sets.js';
+import type { Patch } from './rows.js';
+
+/** One revision of an IFC model. The index comes first, so that a first answer need not wait for the rest. */
+export interface Model {
+  index: ModelIndex;
+  sets(): Promise<PropertySets>;
+  geometry(): Promise<ModelGeometry>;
+}
+
+/** All that one edit did, which is all that it takes to redo or undo it. */
+export interface Change {
+  patch: Patch;
+  meshes: Meshes | undefined;
+}
+
+export async function withChange(model: Model, { patch, meshes }: Change): Promise<Model> {
+  const sets = (await model.sets()).with(patch);
+  const geometry = (await model.geometry()).with(patch.removed, meshes);
+  return { index: model.index.with(patch), sets: async () => sets, geometry: async () => geometry };
+}
+
+export function encodeChange({ patch, meshes }: Change): Buffer {
+  return Buffer.concat(encodeFrame({ ...patch, meshes: meshes && Buffer.concat(encodeFrame(meshes)) }));
+}
+
+export function decodeChange(bytes: Uint8Array): Change {
+  const { meshes, ...patch } = decodeFrame(bytes);
+  return {
+    patch: patch as Patch,
+    meshes: meshes ? (decodeFrame(meshes as Uint8Array) as unknown as Meshes) : undefined,
+  };
+}

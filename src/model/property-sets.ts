@@ -1,0 +1,62 @@
+import { Encoded, encode } from '../encoded.js';
+import { Layered } from './layered.js';
+import type { ModelIndex } from './model-index.js';
+import type { ObjectRow, Patch, QuantityRow, SetPage } from './rows.js';
+
+export type Values = Record<string, unknown>;
+export type SetsByName = Record<string, Values>;
+
+export interface PropertySet {
+  name: string;
+  values: Encoded<Values>;
+  /** Null for a property set. */
+  quantities: QuantityRow[] | null;
+}
+
+/** One revision's property and quantity sets. Immutable. */
+export class PropertySets {
+  private constructor(
+    private readonly byId: Layered<number, PropertySet>,
+    readonly warnings: readonly string[],
+  ) {}
+
+  static of(pages: SetPage[]): PropertySets {
+    return new PropertySets(
+      new Layered(new Map(pages.flatMap(setsIn))),
+      pages.flatMap((page) => page.warnings),
+    );
+  }
+
+  with(patch: Patch): PropertySets {
+    const removed = patch.removed.filter((id) => this.byId.get(id)).map((id) => [id, null] as const);
+    return new PropertySets(this.byId.with([...removed, ...setsIn(patch)]), this.warnings);
+  }
+
+  /** Its type's sets, then its own: where names repeat, the later overrides the earlier. */
+  of(index: ModelIndex, row: ObjectRow): PropertySet[] {
+    const inherited = index.relatingObject(row.id, 'type')?.sets ?? [];
+    const ids = row.sets ?? [...inherited, ...index.relating(row.id, 'set')];
+    return ids.flatMap((id) => this.byId.get(id) ?? []);
+  }
+}
+
+function setsIn({ sets, setValues }: SetPage): [number, PropertySet][] {
+  let end = 0;
+  return sets.map(([id, name, length, quantities]) => {
+    end += length;
+    return [id, { name: name ?? '(unnamed)', values: new Encoded(setValues.subarray(end - length, end)), quantities }];
+  });
+}
+
+/** Only sets that share a name are parsed, to merge them property by property. */
+export function mergeByName(sets: PropertySet[]): Encoded<SetsByName> {
+  const merged = new Map<string, Encoded<Values> | Values>();
+  for (const { name, values } of sets) {
+    const earlier = merged.get(name);
+    merged.set(
+      name,
+      earlier ? { ...(earlier instanceof Encoded ? earlier.toJSON() : earlier), ...values.toJSON() } : values,
+    );
+  }
+  return encode<SetsByName>(Object.fromEntries(merged));
+}

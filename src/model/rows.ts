@@ -1,0 +1,102 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Nullable } from '../schema.js';
+
+// The tables that the bridge exports from IfcOpenShell. Ids are STEP ids.
+
+const Text = Nullable(Type.String());
+const Figure = Nullable(Type.Number());
+export const Ids = Type.Array(Type.Integer({ minimum: 0 }));
+
+export const Exporter = Type.Object({ application: Text, preprocessor: Text, exported_at: Text });
+
+export const Georeference = Type.Object({
+  crs: Text,
+  map_conversion: Nullable(
+    Type.Object({
+      eastings: Figure,
+      northings: Figure,
+      orthogonal_height: Figure,
+      x_axis_abscissa: Figure,
+      x_axis_ordinate: Figure,
+      scale: Figure,
+    }),
+    { description: 'As stored, in the units of the map.' },
+  ),
+  latitude: Nullable(Type.Number(), { description: "The site's, in decimal degrees." }),
+  longitude: Figure,
+  elevation: Figure,
+});
+
+export const ClassificationSystem = Type.Object({ name: Text, source: Text, edition: Text });
+
+export const Facts = Type.Object({
+  schema: Type.String(),
+  schemaIdentifier: Type.String(),
+  exporter: Exporter,
+  units: Type.Array(Type.Object({ type: Text, label: Type.String(), scale: Figure })),
+  georeference: Nullable(Georeference),
+  materials: Type.Array(Text),
+  classifications: Type.Array(ClassificationSystem),
+});
+export type Facts = Static<typeof Facts>;
+
+export const ClassTable = Type.Object({
+  supertypes: Type.Record(Type.String(), Text),
+  foreign: Type.Array(Type.String()),
+});
+export type ClassTable = Static<typeof ClassTable>;
+
+export const ExportStart = Type.Object({ facts: Facts, classes: ClassTable });
+export type ExportStart = Static<typeof ExportStart>;
+
+/** A product, a type or the project. */
+export const ObjectRow = Type.Object({
+  id: Type.Integer(),
+  ifcClass: Type.String(),
+  globalId: Text,
+  name: Text,
+  attributes: Type.Record(Type.String(), Type.Union([Type.String(), Type.Number(), Type.Boolean()])),
+  /** A type holds its sets directly. */
+  sets: Type.Optional(Ids),
+});
+export type ObjectRow = Static<typeof ObjectRow>;
+
+export const RelationRow = Type.Object({
+  id: Type.Integer(),
+  kind: Type.Union([Type.Literal('aggregate'), Type.Literal('container'), Type.Literal('type'), Type.Literal('set')]),
+  relating: Ids,
+  related: Ids,
+});
+export type RelationRow = Static<typeof RelationRow>;
+
+/** Name, measure, value, and the SI size of its own unit if it has one. */
+const QuantityRow = Type.Tuple([Type.String(), Type.String(), Type.Number(), Figure]);
+export type QuantityRow = Static<typeof QuantityRow>;
+
+const Page = { warnings: Type.Array(Type.String()), last: Type.Optional(Type.Boolean()) };
+
+export const ObjectPage = Type.Object({ objects: Type.Array(ObjectRow), relations: Type.Array(RelationRow), ...Page });
+export type ObjectPage = Static<typeof ObjectPage>;
+
+export const SetPage = Type.Object({
+  /** Id, name, the length of its JSON in `setValues`, and its quantities unless it is a property set. */
+  sets: Type.Array(Type.Tuple([Type.Integer(), Text, Type.Integer(), Nullable(Type.Array(QuantityRow))])),
+  setValues: Type.Uint8Array(),
+  ...Page,
+});
+export type SetPage = Static<typeof SetPage>;
+
+/** What one edit did to the model. */
+export const Patch = Type.Object({
+  /** The states of the entities that changed, which only the bridge reads. */
+  before: Type.Uint8Array(),
+  after: Type.Uint8Array(),
+  counts: Type.Object({ created: Type.Integer(), modified: Type.Integer(), deleted: Type.Integer() }),
+  removed: Ids,
+  ...ObjectPage.properties,
+  ...SetPage.properties,
+  facts: Nullable(Facts),
+  /** The products whose placement, shape or colour may have changed. */
+  reshaped: Ids,
+});
+export type Patch = Static<typeof Patch>;

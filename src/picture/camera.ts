@@ -1,0 +1,120 @@
+import { mat4, quat, vec3 } from 'gl-matrix';
+import type { SceneCamera } from '../model/scene-table.js';
+import { type Extent, reach } from './subjects.js';
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Direction {
+  azimuth: number;
+  elevation: number;
+  orthographic: boolean;
+}
+
+/** Where a picture is taken from, in Blender's coordinates. */
+export interface Pose {
+  rotation: quat;
+  eye: vec3;
+  /** How far in front of the eye the middle of the subject is. */
+  distance: number;
+  orthographic: boolean;
+  /** Half the picture's width: in metres if orthographic, and otherwise at a distance of one metre. */
+  halfWidth: number;
+  /** In half widths. */
+  shift?: number[];
+  clip?: number[];
+}
+
+export const NAMED_VIEWS = {
+  iso: { azimuth: 45, elevation: 30, orthographic: false },
+  top: { azimuth: 0, elevation: 90, orthographic: true },
+  bottom: { azimuth: 0, elevation: -90, orthographic: true },
+  front: { azimuth: 0, elevation: 0, orthographic: true },
+  back: { azimuth: 180, elevation: 0, orthographic: true },
+  left: { azimuth: -90, elevation: 0, orthographic: true },
+  right: { azimuth: 90, elevation: 0, orthographic: true },
+} satisfies Record<string, Direction>;
+
+/** A 50 mm lens. */
+const HALF_WIDTH_AT_ONE_METRE = 0.36;
+const FILL = 0.9;
+const LEAST_SIZE = 0.01;
+/** A jump in depth of this many pixels between parallel faces gets an outline. */
+const DEPTH_STEP_PIXELS = 1.5;
+
+// gl-matrix makes float32 arrays unless it is given others to fill.
+const vector = (): vec3 => [0, 0, 0];
+const matrix = (): mat4 => new Array(16).fill(0) as mat4;
+
+/** Right, up, and towards the eye. */
+function axesOf(rotation: quat): [vec3, vec3, vec3] {
+  const axis = (unit: vec3): vec3 => vec3.transformQuat(vector(), unit, rotation);
+  return [axis([1, 0, 0]), axis([0, 1, 0]), axis([0, 0, 1])];
+}
+
+/** The nearest pose in that direction from which all of the things are in frame. */
+export function fit(things: readonly Extent[], { azimuth, elevation, orthographic }: Direction, size: Size): Pose {
+  const rotation = quat.fromEuler([0, 0, 0, 1], 90 - elevation, 0, azimuth, 'zyx');
+  const [right, up, back] = axesOf(rotation);
+  const aspect = size.height / size.width;
+  // Each side of the picture is a plane through the eye, pushed in until it touches something.
+  const between = (axis: vec3, slope: number): { middle: number; half: number } => {
+    const side = (sign: number): number =>
+      reach(things, vec3.scaleAndAdd(vector(), vec3.scale(vector(), axis, sign), back, slope));
+    const [ahead, behind] = [side(1), side(-1)];
+    return { middle: (ahead - behind) / 2, half: (ahead + behind) / 2 };
+  };
+  const slope = orthographic ? 0 : HALF_WIDTH_AT_ONE_METRE * FILL;
+  const [across, upright, depth] = [between(right, slope), between(up, slope * aspect), between(back, 0)];
+  const half = Math.max(across.half, upright.half / aspect);
+  const front = depth.middle + depth.half;
+  const halfWidth = orthographic ? Math.max(half, LEAST_SIZE) / FILL : HALF_WIDTH_AT_ONE_METRE;
+  const away = orthographic ? front + 2 * halfWidth : Math.max(half / slope, front + LEAST_SIZE);
+  const eye = vec3.transformQuat(vector(), [across.middle, upright.middle, away], rotation);
+  return { rotation, eye, distance: away - depth.middle, orthographic, halfWidth };
+}
+
+export function throughCamera(camera: SceneCamera, { width, height }: Size): Pose {
+  const upright = camera.sensorFit === 'VERTICAL' || (camera.sensorFit === 'AUTO' && height > width);
+  const widths = upright ? width / height : 1;
+  const eye = camera.matrix.slice(12, 15) as vec3;
+  return {
+    rotation: quat.normalize([0, 0, 0, 1], mat4.getRotation([0, 0, 0, 1], camera.matrix as mat4)),
+    eye,
+    distance: vec3.length(eye),
+    orthographic: camera.orthographic,
+    halfWidth: (camera.span * widths) / 2,
+    shift: camera.shift.map((shift) => (2 * shift) / widths),
+    clip: camera.clip,
+  };
+}
+
+export function forwardOf(pose: Pose): vec3 {
+  return vec3.negate(vector(), axesOf(pose.rotation)[2]);
+}
+
+/** The camera as the bridge takes it. Its depth range is only as long as the things need, for precision. */
+export function lensOf(pose: Pose, things: readonly Extent[], size: Size): object {
+  const forward = forwardOf(pose);
+  const start = vec3.dot(forward, pose.eye);
+  const [nearest, furthest] = [-reach(things, vec3.negate(vector(), forward)) - start, reach(things, forward) - start];
+  const margin = 0.02 * (furthest - nearest) + LEAST_SIZE;
+  const [least = pose.orthographic ? -Infinity : pose.distance / 100, most = Infinity] = pose.clip ?? [];
+  const near = Math.max(nearest - margin, least);
+  const far = Math.max(Math.min(furthest + margin, most), near + LEAST_SIZE);
+
+  const half = pose.halfWidth * (pose.orthographic ? 1 : near);
+  const [x = 0, y = 0] = (pose.shift ?? []).map((shift) => shift * half);
+  const halfHeight = (half * size.height) / size.width;
+  const project = pose.orthographic ? mat4.ortho : mat4.frustum;
+  const pixel = (2 * pose.halfWidth) / size.width;
+  const step = DEPTH_STEP_PIXELS * pixel;
+  return {
+    view: mat4.invert(matrix(), mat4.fromRotationTranslation(matrix(), pose.rotation, pose.eye)),
+    projection: project(matrix(), x - half, x + half, y - halfHeight, y + halfHeight, near, far),
+    pixel: pose.orthographic ? [pixel, 0] : [0, pixel],
+    depth_step: pose.orthographic ? [step / (far - near), 0] : [(step * far) / (far - near), -step],
+  };
+}

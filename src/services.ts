@@ -1,0 +1,64 @@
+import type { Logger } from 'pino';
+import { Pool } from './blender/pool.js';
+import { BlenderProcess, type Greeting } from './blender/process.js';
+import { Mesher } from './model/geometry/mesher.js';
+import type { Runtime } from './runtime/runtime.js';
+import { Library } from './sessions/library.js';
+import { Sessions } from './sessions/sessions.js';
+import { MEBIBYTE, type Settings } from './settings.js';
+import { AuditLog } from './store/audit-log.js';
+import { DataFolder } from './store/data-folder.js';
+import { Keys } from './store/keys.js';
+import { ModelCache } from './store/model-cache.js';
+import { PictureLinks } from './store/pictures.js';
+
+/** Everything below the interfaces, started. */
+export interface Services {
+  /** With what the first Blender found out about this system. */
+  settings: Settings & { confined: boolean };
+  greeting: Greeting;
+  log: Logger;
+  data: DataFolder;
+  keys: Keys;
+  audit: AuditLog;
+  links: PictureLinks;
+  sessions: Sessions;
+  close(): Promise<void>;
+}
+
+export async function startServices(settings: Settings, runtime: Runtime, log: Logger): Promise<Services> {
+  const data = await DataFolder.open(settings.dataDir);
+  const pool = new Pool<BlenderProcess>({
+    ...settings,
+    launch: (signal) => BlenderProcess.launch({ runtime, scratch: data.scratch, settings, signal }),
+    onLaunchFailure: (err) => log.error({ err }, 'A Blender failed to start.'),
+  });
+  const mesher = new Mesher();
+  const library = new Library(new ModelCache(data, settings.cacheBudgetMb * MEBIBYTE), log);
+  let links: PictureLinks | undefined;
+  const close = async (): Promise<void> => {
+    links?.close();
+    await Promise.all([pool.close(), mesher.close()]);
+    await library.close();
+    await data.close();
+  };
+  try {
+    const keys = await Keys.open(data, settings.apiKey);
+    links = await PictureLinks.open(data);
+    const { greeting } = await pool.warm();
+    return {
+      settings: { ...settings, confined: greeting.confined },
+      greeting,
+      log,
+      data,
+      keys,
+      audit: new AuditLog(data, log),
+      links,
+      sessions: new Sessions(data, { settings, pool, mesher, library, log }),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,170 @@
+import { Type } from '@sinclair/typebox';
+import { command, type Method, method } from '../blender/method.js';
+import { receiveFile } from '../blender/transfer.js';
+import { encodeChange } from '../model/model.js';
+import { Patch } from '../model/rows.js';
+import type { Blob } from '../store/blobs.js';
+import { meshWithKernel } from './import.js';
+import type { Checkpoint, WorkspaceFile } from './ledger.js';
+import type { Live } from './live.js';
+import { SNAPSHOT_NAME } from './live-scene.js';
+import { advance, type Edit, type State, type Step, withoutSelection } from './state.js';
+import { View } from './view.js';
+import { checkRoomFor, fileIn, writtenOver } from './workspace.js';
+
+const editModel = method('edit_model', Type.Object({ result: Type.Unknown() }), true);
+const patchIn = method('edit_model', Patch);
+const saveSnapshot = command('save_snapshot');
+const writeModel = command('write_model');
+
+const NO_STATES = Buffer.from('{}');
+const NO_CHANGE: Patch = {
+  before: NO_STATES,
+  after: NO_STATES,
+  counts: { created: 0, modified: 0, deleted: 0 },
+  removed: [],
+  objects: [],
+  relations: [],
+  sets: [],
+  setValues: new Uint8Array(),
+  warnings: [],
+  facts: null,
+  reshaped: [],
+};
+
+/** An edit in progress. Nothing of it is seen or kept until the session commits it, and then all of it is. */
+export class Draft extends View {
+  readonly steps: Step[] = [];
+  readonly edits = new Map<string, Edit>();
+  readonly fileChanges = new Map<string, WorkspaceFile | null>();
+  readonly checkpoints: Checkpoint[] = [];
+  /** What the caller should know, such as a change that IFC cannot hold. */
+  readonly notes: string[] = [];
+  readonly entities = { created: 0, modified: 0, deleted: 0 };
+  /** Where an undo of this revision goes. */
+  parent: number | undefined = this.session.ledger.head.number;
+  savedState: State | undefined;
+  /** The reply stands, but nothing is committed. */
+  discarded = false;
+
+  override get files(): ReadonlyMap<string, WorkspaceFile> {
+    if (!this.fileChanges.size) return super.files;
+    const files = new Map(super.files);
+    for (const [name, file] of this.fileChanges) {
+      if (file) files.set(name, file);
+      else files.delete(name);
+    }
+    return files;
+  }
+
+  step(step: Step, change?: Uint8Array): void {
+    const { ledger } = this.session;
+    const readChange = async (): Promise<Uint8Array> => change as Uint8Array;
+    this.state = advance(this.state, step, { readChange, stateAt: (revision) => ledger.stateAt(revision) });
+    this.steps.push(step);
+    if ('change' in step) this.edits.set(step.change, this.state.model?.edit as Edit);
+  }
+
+  /** Null removes the file. */
+  writeFile(name: string, blob: Blob | null): void {
+    const { files } = this;
+    if (blob) checkRoomFor(name, files);
+    this.fileChanges.set(name, blob && writtenOver(files.get(name), blob));
+  }
+
+  /** Runs one of the bridge's edits of the IFC model, and gives its result. */
+  async editModel(operation: string, params: object): Promise<unknown> {
+    await this.model();
+    await this.settleSceneCalls();
+    return this.changeModel(operation, params);
+  }
+
+  /** Has the kernel build products' meshes again, with no change to the model. */
+  async remesh(ids: number[]): Promise<void> {
+    await this.settleSceneCalls();
+    await this.keepPatch(await this.withSettledModel(), { ...NO_CHANGE, reshaped: ids });
+  }
+
+  /** Discards what was done in Blender to products' objects: only to their names, or all of it. */
+  async resetObjects(ids: number[], what: 'name' | 'all'): Promise<void> {
+    if (this.sceneIsPlain || !ids.length) return;
+    const live = await this.withScene();
+    live.scene.holds = live.described = undefined;
+    await live.scene.mirror(await this.model(), { ids, what });
+    await this.snapshotScene(live);
+  }
+
+  /** Scene calls are replayed on the state's own model, so those made on the model as it is must not outlast it. */
+  private async settleSceneCalls(): Promise<void> {
+    if (withoutSelection(this.state.scene).call) await this.snapshotScene(await this.withScene());
+  }
+
+  /** As `editModel`, for a caller that will take a snapshot of the scene itself. */
+  async changeModel(operation: string, params: object): Promise<unknown> {
+    const live = await this.withSettledModel();
+    const reply = await live.blender.call(editModel, { operation, params });
+    await this.keepChange(live, reply);
+    return reply.result;
+  }
+
+  /** Blender with this state's model, which no import is still reading. */
+  async withSettledModel(): Promise<Live> {
+    const live = await this.withModel();
+    await live.importing?.done;
+    return live;
+  }
+
+  /** Takes the change to the model out of a reply, if it holds one, and says whether it did. */
+  async keepChange(live: Live, reply: object): Promise<boolean> {
+    if (!('after' in reply)) return false;
+    live.model.holds = 'unknown';
+    const { result: _result, notes: _notes, findings: _findings, ...fields } = reply as Record<string, unknown>;
+    await this.keepPatch(live, patchIn.parse(fields));
+    return true;
+  }
+
+  private async keepPatch(live: Live, patch: Patch): Promise<void> {
+    const meshes = await meshWithKernel(live.blender, this.session.services.mesher, patch.reshaped);
+    this.step({ change: `change${this.edits.size}` }, encodeChange({ patch, meshes }));
+    live.model.holds = this.state.model;
+    for (const kind of ['created', 'modified', 'deleted'] as const) this.entities[kind] += patch.counts[kind];
+    this.notes.push(...patch.warnings);
+    if (meshes?.failed.length)
+      this.notes.push(`The bodies of #${meshes.failed.join(', #')} could not be built, and are not drawn.`);
+  }
+
+  /** Makes the scene as Blender has it now the state's scene. */
+  async snapshotScene(live: Live): Promise<void> {
+    this.step({ scene: { snapshot: (await this.fetch(live, saveSnapshot, {}, 'The scene')).sha256 } });
+    live.scene.holds = this.state.scene;
+  }
+
+  /** The model as STEP text. */
+  async writeModel(): Promise<Blob> {
+    return this.fetch(await this.withModel(), writeModel, {}, 'The model');
+  }
+
+  /** Has the bridge write a file of the name that it is given, and stores that. */
+  async fetch(live: Live, writer: Method<unknown>, params: object, what: string): Promise<Blob> {
+    const place = { name: SNAPSHOT_NAME, in_workspace: false };
+    await live.blender.call(writer, { ...params, name: place.name });
+    return this.session.blobs.add(receiveFile(live.blender, place), what);
+  }
+
+  /** Runs something that may write to the workspace, and takes over what it wrote. */
+  async withFiles<Result>(live: Live, work: () => Promise<Result>): Promise<Result> {
+    await live.files.bring(this.files);
+    live.files.expectWrites();
+    const result = await work();
+    for (const [name, blob] of await live.files.collect()) this.writeFile(name, blob);
+    return result;
+  }
+
+  throwIfCancelled(): void {
+    if (this.call.signal?.reason?.code === 'cancelled') throw this.call.signal.reason;
+  }
+
+  file(name: string): WorkspaceFile {
+    return fileIn(this.files, name);
+  }
+}

@@ -1,0 +1,22 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { unzipIfc } from '../model/ifc-zip.js';
+import { StepText } from '../model/step-text.js';
+import { MEBIBYTE } from '../settings.js';
+import type { Blob, Blobs } from '../store/blobs.js';
+import type { ModelSource } from './state.js';
+
+/** Checks a workspace file, and gives it as STEP text. Its content decides how it is read, not its name. */
+export async function takeIn(blobs: Blobs, file: string, { sha256, bytes }: Blob): Promise<ModelSource> {
+  const path = blobs.path(sha256);
+  const zipped = (await buffer(createReadStream(path, { end: 1 }))).toString() === 'PK';
+  const read = (): AsyncIterable<Buffer> =>
+    zipped ? unzipIfc(path, file, blobs.maxBytes) : createReadStream(path, { highWaterMark: MEBIBYTE });
+  if (!zipped) {
+    const text = new StepText(file);
+    for await (const _ of text.clean(read())) if (text.rewritten) break;
+    if (!text.rewritten) return { sha256, bytes, file, notes: [] };
+  }
+  const text = new StepText(file);
+  return { ...(await blobs.add(text.clean(read()), `Unpacked, "${file}"`)), file, notes: text.notes };
+}

@@ -1,0 +1,40 @@
+import { randomUUID } from 'node:crypto';
+import { command } from '../blender/method.js';
+import type { BlenderProcess } from '../blender/process.js';
+import { sendFile } from '../blender/transfer.js';
+import type { Blobs } from '../store/blobs.js';
+import { type ModelState, route } from './state.js';
+
+const openModel = command('open_model');
+const closeModel = command('close_model');
+const applyStates = command('apply_states');
+
+/** Brings the model that IfcOpenShell holds to any revision, by the shortest way. It never runs an edit again. */
+export class LiveModel {
+  /** What it holds now. `unknown` after a failure part of the way. */
+  holds: ModelState | undefined | 'unknown';
+
+  constructor(
+    private readonly blender: BlenderProcess,
+    private readonly blobs: Blobs,
+  ) {}
+
+  async bring(wanted: ModelState | undefined): Promise<void> {
+    const held = this.holds;
+    if (held === wanted) return;
+    const usable = held !== 'unknown' && held?.source.sha256 === wanted?.source.sha256;
+    if (!usable) await this.open(wanted);
+    this.holds = 'unknown';
+    const { back, forward } = route(usable ? held?.edit : undefined, wanted?.edit);
+    for (const edit of back) await this.blender.call(applyStates, { states: (await edit.change()).patch.before });
+    for (const edit of forward) await this.blender.call(applyStates, { states: (await edit.change()).patch.after });
+    this.holds = wanted;
+  }
+
+  private async open(wanted: ModelState | undefined): Promise<void> {
+    if (!wanted) return void (await this.blender.call(closeModel));
+    const name = `${randomUUID()}.ifc`;
+    await sendFile(this.blender, this.blobs.path(wanted.source.sha256), { name, in_workspace: false });
+    await this.blender.call(openModel, { name });
+  }
+}

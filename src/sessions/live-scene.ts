@@ -1,0 +1,110 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { command, method } from '../blender/method.js';
+import type { BlenderProcess } from '../blender/process.js';
+import { sendFile } from '../blender/transfer.js';
+import { collectionOf, UNRENDERED_COLLECTIONS } from '../model/collections.js';
+import type { Model } from '../model/model.js';
+import type { ModelIndex } from '../model/model-index.js';
+import { Ids } from '../model/rows.js';
+import type { Blobs } from '../store/blobs.js';
+import type { LiveMeshes } from './live-meshes.js';
+import { FIRST_STATE, type SceneCall, type SceneStart, type SceneState, withoutSelection } from './state.js';
+
+const resetScene = command('reset_scene');
+const loadSnapshot = command('load_snapshot');
+const syncObjects = command('sync_objects');
+
+const SceneEdit = Type.Object({
+  result: Type.Unknown(),
+  notes: Type.Array(Type.String()),
+  /** What the edit did to the objects that stand for products. */
+  findings: Type.Object({
+    moved: Type.Array(Type.Tuple([Type.Integer(), Type.Array(Type.Array(Type.Number()))])),
+    deleted: Ids,
+    altered: Type.Array(Type.Tuple([Type.Integer(), Type.Array(Type.String())])),
+    reloaded: Type.Boolean(),
+  }),
+});
+export type SceneEdit = Static<typeof SceneEdit>;
+export const editScene = method('edit_scene', SceneEdit);
+
+export const SNAPSHOT_NAME = 'snapshot.blend';
+
+type Twin = [id: number, name: string, collection: string, pack: number, row: number];
+
+/** Brings Blender's scene to any revision: a start, the model's objects, then the calls since. */
+export class LiveScene {
+  /** Undefined after a failure, which may have changed anything. */
+  holds: SceneState | undefined = FIRST_STATE.scene;
+  private mirrored: ModelIndex | undefined;
+  private twins = new Map<number, Twin>();
+
+  constructor(
+    private readonly blender: BlenderProcess,
+    private readonly blobs: Blobs,
+    private readonly meshes: LiveMeshes,
+  ) {}
+
+  /** `bringFiles` is called before a snapshot is loaded, since that may link to them. */
+  async bring(wanted: SceneState, model: Model | undefined, bringFiles: () => Promise<void>): Promise<void> {
+    if (this.holds === wanted && this.mirrored === model?.index) return;
+    const held = this.holds;
+    this.holds = undefined;
+    const calls: SceneCall[] = [];
+    let from = wanted;
+    // A selection is replaced whole by the next, so the one that Blender holds is no obstacle.
+    const reached = (): boolean =>
+      from === held || (calls.at(-1)?.operation === 'select' && !!held && from === withoutSelection(held));
+    for (; from.previous && !reached(); from = from.previous) calls.push(from.call);
+    if (!reached()) await this.start(from.start as SceneStart, bringFiles);
+    await this.mirror(model);
+    for (const call of calls.reverse())
+      await this.blender.call(editScene, { ...call, may_exec: false, runs_code: false });
+    this.holds = wanted;
+  }
+
+  /** Makes the objects agree with the model. Those to `reset` lose what was done to them in Blender. */
+  async mirror(model: Model | undefined, reset?: { ids: number[]; what: 'name' | 'all' }): Promise<void> {
+    if (this.mirrored === model?.index && !reset) return;
+    const wanted = new Map<number, Twin>();
+    if (model) {
+      const [{ index }, geometry] = [model, await model.geometry()];
+      await this.meshes.bring(index, geometry);
+      for (const row of index.products) {
+        const placed = geometry.get(row.id);
+        if (!placed) continue;
+        wanted.set(row.id, [
+          row.id,
+          index.nameOf(row),
+          collectionOf(index, row),
+          this.meshes.keyOf(placed.pack),
+          placed.row,
+        ]);
+      }
+    }
+    for (const id of reset?.ids ?? []) this.twins.delete(id);
+    const products = [...wanted.values()].filter((twin) =>
+      twin.some((value, at) => this.twins.get(twin[0])?.[at] !== value),
+    );
+    const removed = [...this.twins.keys()].filter((id) => !wanted.has(id));
+    if (products.length || removed.length) {
+      await this.blender.call(syncObjects, { products, removed, reset, unrendered: UNRENDERED_COLLECTIONS });
+    }
+    [this.mirrored, this.twins] = [model?.index, wanted];
+  }
+
+  /** For objects that Blender has moved or lost, so that the next `mirror` sets them again. Without ids, for all. */
+  forget(ids?: number[]): void {
+    this.mirrored = undefined;
+    if (!ids) this.twins.clear();
+    for (const id of ids ?? []) if (this.twins.has(id)) this.twins.set(id, [id, '', '', 0, 0]);
+  }
+
+  private async start(start: SceneStart, bringFiles: () => Promise<void>): Promise<void> {
+    this.forget();
+    if (typeof start === 'string') return void (await this.blender.call(resetScene, { empty: start === 'empty' }));
+    await bringFiles();
+    await sendFile(this.blender, this.blobs.path(start.snapshot), { name: SNAPSHOT_NAME, in_workspace: false });
+    await this.blender.call(loadSnapshot, { name: SNAPSHOT_NAME });
+  }
+}

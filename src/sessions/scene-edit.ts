@@ -1,0 +1,101 @@
+import { Problem } from '../problem.js';
+import type { Draft } from './draft.js';
+import type { Live } from './live.js';
+import { editScene, type SceneEdit } from './live-scene.js';
+import type { SceneCall } from './state.js';
+
+export interface SceneEditOptions {
+  /** Whether the journal may hold the call itself, in place of a snapshot. */
+  replayable: boolean;
+  touchesFiles: boolean;
+  mayExec: boolean;
+  runsCode: boolean;
+}
+
+/** Recovery replays the calls since the last snapshot, so their number is bounded. */
+const MOST_CALLS_BETWEEN_SNAPSHOTS = 200;
+const MOST_NAMES_IN_A_NOTE = 10;
+/** The bridge gives these only before it has changed anything. */
+const HARMLESS = new Set(['not_found', 'invalid_input', 'invalid_path']);
+
+/** Runs a change in Blender, carries what it did to IFC objects into the model, and makes it part of the draft. */
+export async function runSceneEdit(draft: Draft, call: SceneCall, options: SceneEditOptions): Promise<unknown> {
+  if (options.runsCode) await draft.withSettledModel();
+  const live = await draft.withScene();
+  const run = async (): Promise<SceneEdit> => {
+    live.scene.holds = live.described = undefined;
+    live.hasRunCode ||= options.runsCode;
+    try {
+      return await live.blender.call(editScene, { ...call, may_exec: options.mayExec, runs_code: options.runsCode });
+    } catch (error) {
+      if (options.runsCode) live.model.holds = 'unknown';
+      else if (error instanceof Problem && HARMLESS.has(error.code)) live.scene.holds = draft.state.scene;
+      throw error;
+    }
+  };
+  let changedModel = false;
+  const work = async (): Promise<SceneEdit> => {
+    const reply = await run();
+    changedModel = await draft.keepChange(live, reply);
+    return reply;
+  };
+  const { result, notes, findings } = await (options.touchesFiles ? draft.withFiles(live, work) : work());
+  if ((result as { success?: unknown } | null)?.success === false) {
+    draft.discarded = true;
+    return result;
+  }
+
+  draft.notes.push(...notes);
+  const followed = await followInModel(draft, live, findings);
+  if (options.replayable && !changedModel && !followed && draft.state.scene.depth < MOST_CALLS_BETWEEN_SNAPSHOTS) {
+    draft.step({ call });
+    live.scene.holds = draft.state.scene;
+  } else {
+    await live.scene.mirror(await draft.modelIfAny());
+    await draft.snapshotScene(live);
+  }
+  return result;
+}
+
+/** Says whether the objects and the model had to be brought together again. */
+async function followInModel(draft: Draft, live: Live, findings: SceneEdit['findings']): Promise<boolean> {
+  const { moved, deleted, altered, reloaded } = findings;
+  if (reloaded) live.scene.forget();
+  const model = await draft.modelIfAny();
+  if (!model) return reloaded;
+  const { index } = model;
+  const exists = (id: number): boolean => index.objects.get(id) !== undefined;
+  if (reloaded) draft.notes.push('The scene was replaced. The IFC model is still open, and its objects were put back.');
+
+  const changes = altered.flatMap(([id, traits]) => {
+    const row = index.objects.get(id);
+    return row ? [{ name: index.nameOf(row), altered: traits }] : [];
+  });
+  draft.notes.push(...describeUnheld(changes));
+
+  if (moved.length || deleted.length) live.scene.forget([...moved.map(([id]) => id), ...deleted]);
+  const { origin } = await model.geometry();
+  const placements = moved
+    .filter(([id]) => exists(id))
+    .map(([id, rows]) => [id, rows.map((row, axis) => row.with(3, (row[3] ?? 0) + (origin[axis] ?? 0)))]);
+  if (placements.length) await draft.changeModel('place_elements', { placements });
+  const ids = deleted.filter(exists);
+  if (ids.length) {
+    const gone = await draft.changeModel('delete_elements', { ids });
+    draft.notes.push(
+      `${(gone as unknown[]).length} IFC objects were deleted from the model too. undo brings them back.`,
+    );
+  }
+  return reloaded || moved.length > 0 || deleted.length > 0;
+}
+
+/** A note on changes to IFC objects that only the scene holds, or none if there are none. */
+export function describeUnheld(objects: { name: string; altered: string[] }[]): string[] {
+  if (!objects.length) return [];
+  const listed = objects.slice(0, MOST_NAMES_IN_A_NOTE).map(({ name, altered }) => `"${name}" (${altered.join(', ')})`);
+  const more = objects.length > listed.length ? `, and ${objects.length - listed.length} more` : '';
+  return [
+    `IFC cannot hold these changes made in Blender, so they are in the scene only: ${listed.join(', ')}${more}. ` +
+      'save keeps them in a .blend file, and refresh_geometry discards them.',
+  ];
+}

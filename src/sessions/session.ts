@@ -1,0 +1,195 @@
+import { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
+import type { Holder, Pool } from '../blender/pool.js';
+import type { BlenderProcess } from '../blender/process.js';
+import type { Mesher } from '../model/geometry/mesher.js';
+import { Problem } from '../problem.js';
+import type { Settings } from '../settings.js';
+import type { Blob, Blobs, ByteSource } from '../store/blobs.js';
+import type { SessionFolder } from '../store/session-folder.js';
+import { Draft } from './draft.js';
+import type { Ledger, Revision, SessionOptions, WorkspaceFile } from './ledger.js';
+import { CacheLost, type Library } from './library.js';
+import { Live } from './live.js';
+import { Turns } from './turns.js';
+import { type Call, View } from './view.js';
+import { checkRoomFor, fileIn, uploaded } from './workspace.js';
+
+/** What all sessions share. */
+export interface SessionServices {
+  settings: Settings;
+  pool: Pool<BlenderProcess>;
+  mesher: Mesher;
+  library: Library;
+  log: Logger;
+}
+
+/** A query found, when its turn came, that an edit had gone before it. It starts again on the new revision. */
+class Overtaken extends Error {}
+
+/** One workspace, its revisions, and at times a Blender. */
+export class Session implements Holder {
+  lastUsed: number = performance.now();
+  readonly events = new EventEmitter<{ revision: [Revision]; progress: [object]; end: [] }>().setMaxListeners(0);
+  private current: Live | undefined;
+  private readonly turns: Turns;
+  private readonly deleted = new AbortController();
+  private idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly id: string,
+    readonly owner: string,
+    readonly ledger: Ledger,
+    private readonly folder: SessionFolder,
+    readonly services: SessionServices,
+  ) {
+    this.turns = new Turns(services.settings.maxQueue);
+  }
+
+  get blobs(): Blobs {
+    return this.folder.blobs;
+  }
+
+  get live(): Live | undefined {
+    return this.current?.blender.alive ? this.current : undefined;
+  }
+
+  get busy(): boolean {
+    return this.turns.inUse || this.live?.importing !== undefined;
+  }
+
+  /** Runs a query on the last acknowledged revision. It joins the queue only if it comes to need Blender. */
+  async query<Result>(call: Call, run: (view: View) => Promise<Result>): Promise<Result> {
+    let turn: Promise<() => void> | undefined;
+    const attempt = (): Promise<Result> => {
+      const { state } = this.ledger.head;
+      const waitForTurn = async (): Promise<void> => {
+        turn ??= this.takeTurn(call);
+        await turn;
+        if (state !== this.ledger.head.state) throw new Overtaken();
+      };
+      return run(new View(this, state, waitForTurn, call));
+    };
+    try {
+      return await attempt().catch((error) => {
+        if (error instanceof Overtaken || error instanceof CacheLost) return attempt();
+        throw error;
+      });
+    } finally {
+      await turn?.then(
+        (end) => end(),
+        () => {},
+      );
+    }
+  }
+
+  /** Gives `run` a draft on the latest revision. Only what it commits to the ledger is kept. */
+  async edit<Result>(call: Call, run: (draft: Draft) => Promise<Result>): Promise<Result> {
+    const end = await this.takeTurn(call);
+    try {
+      return await this.blobs.writing(
+        () => run(new Draft(this, this.ledger.head.state, async () => {}, call)),
+        () => this.ledger.blobsInUse(),
+      );
+    } finally {
+      end();
+    }
+  }
+
+  /** The bytes stream in while other calls go on. Only naming the file waits for a turn. */
+  upload(name: string, source: ByteSource): Promise<WorkspaceFile> {
+    checkRoomFor(name, this.ledger.files);
+    const store = async (): Promise<WorkspaceFile> => this.putFile(name, await this.blobs.add(source, `"${name}"`));
+    return this.blobs.writing(store, () => this.ledger.blobsInUse());
+  }
+
+  deleteFile(name: string): Promise<void> {
+    return this.edit({}, async () => {
+      fileIn(this.ledger.files, name);
+      await this.ledger.append({ files: [[name, null]] });
+      this.blobs.expectUnused();
+    });
+  }
+
+  setOptions(options: Partial<SessionOptions>): Promise<void> {
+    return this.edit({}, () => this.ledger.append({ options }));
+  }
+
+  /** Must be called in a turn. */
+  async wake(call: Call): Promise<Live> {
+    if (this.live) return this.live;
+    this.deleted.signal.throwIfAborted();
+    call.report?.('Waiting for a Blender');
+    const blender = await this.services.pool.acquire(this, call.signal);
+    if (this.deleted.signal.aborted) await blender.stop(this.deleted.signal.reason);
+    return this.adopt(blender);
+  }
+
+  /** Takes a spare if one is going, so that the first call need not. */
+  warm(): void {
+    const blender = this.live || this.busy ? undefined : this.services.pool.acquireIfFree(this);
+    if (blender) this.adopt(blender);
+  }
+
+  /** Called between pieces of work, when the Blender can be given up without harm. */
+  rest(): void {
+    this.lastUsed = performance.now();
+    this.idleTimer?.refresh();
+    this.services.pool.offer(undefined);
+  }
+
+  async delete(): Promise<void> {
+    this.deleted.abort(sessionNotFound(this.id));
+    this.events.emit('end');
+    await this.current?.blender.stop(this.deleted.signal.reason);
+    await this.folder.delete();
+  }
+
+  private putFile(name: string, blob: Blob): Promise<WorkspaceFile> {
+    return this.edit({}, async () => {
+      checkRoomFor(name, this.ledger.files);
+      const file = uploaded(blob);
+      await this.ledger.append({ files: [[name, file]] });
+      return file;
+    });
+  }
+
+  private async takeTurn(call: Call): Promise<() => void> {
+    const { signal } = call;
+    if (this.turns.inUse) call.report?.('Waiting for earlier calls');
+    const end = await this.turns.take(signal);
+    if (this.deleted.signal.aborted) {
+      end();
+      throw this.deleted.signal.reason;
+    }
+    call.report?.('Running');
+    // Blender cannot be interrupted, only ended. The session comes back at its last revision.
+    const cancel = (): void => void (signal?.reason.code === 'cancelled' && this.live?.blender.stop(signal.reason));
+    signal?.addEventListener('abort', cancel);
+    return () => {
+      signal?.removeEventListener('abort', cancel);
+      if (!this.live?.importing) this.services.pool.offer(this.live?.blender);
+      end();
+      this.rest();
+    };
+  }
+
+  private adopt(blender: BlenderProcess): Live {
+    const live = new Live(blender, this.blobs);
+    const timer = setTimeout(() => this.busy || void blender.stop(), this.services.settings.idleTimeout * 1000).unref();
+    void blender.exited.then(() => {
+      clearTimeout(timer);
+      if (this.current === live) this.current = this.idleTimer = undefined;
+    });
+    [this.current, this.idleTimer] = [live, timer];
+    return live;
+  }
+}
+
+export function sessionNotFound(id: string): Problem {
+  return new Problem(
+    'session_not_found',
+    `There is no session "${id.slice(0, 100)}".`,
+    'GET /sessions lists yours, and POST /sessions makes one.',
+  );
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { remembered } from '../memo.js';
+import { type Caller, refuseAnotherSession } from '../policy/access.js';
+import { enforce } from '../policy/verdict.js';
+import { MEBIBYTE } from '../settings.js';
+import type { DataFolder } from '../store/data-folder.js';
+import { SessionFolder } from '../store/session-folder.js';
+import { Ledger, type SessionOptions } from './ledger.js';
+import { Session, type SessionServices, sessionNotFound } from './session.js';
+
+export const DEFAULT_SESSION = 'default';
+
+interface Owned {
+  ids: Set<string>;
+  /** A session is read from disk when it is first asked for, so a restart costs the same however many there are. */
+  loaded: Map<string, Promise<Session>>;
+}
+
+/** Every owner's sessions. To one owner, another's do not exist. */
+export class Sessions {
+  private readonly owners = new Map<string, Promise<Owned>>();
+  private readonly deletions = new Set<Promise<void>>();
+
+  constructor(
+    private readonly data: DataFolder,
+    private readonly services: SessionServices,
+  ) {}
+
+  /** The session named `default` is made on demand. */
+  async get(caller: Caller, id: string = DEFAULT_SESSION): Promise<Session> {
+    const owned = await this.ownedBy(caller.owner);
+    if (owned.ids.has(id)) return owned.loaded.get(id) ?? this.track(owned, id, this.load(caller.owner, id));
+    if (id !== DEFAULT_SESSION) throw sessionNotFound(id);
+    return this.make(owned, caller, id, { readOnly: false, allowExec: false });
+  }
+
+  async create(caller: Caller, options: SessionOptions): Promise<Session> {
+    return this.make(await this.ownedBy(caller.owner), caller, randomUUID(), options);
+  }
+
+  /** In the order of their ids. */
+  async idsOf(caller: Caller): Promise<string[]> {
+    return [...(await this.ownedBy(caller.owner)).ids].sort();
+  }
+
+  async delete(caller: Caller, id: string): Promise<void> {
+    const owned = await this.ownedBy(caller.owner);
+    if (!owned.ids.has(id)) throw sessionNotFound(id);
+    // A session that cannot be read can still be deleted.
+    const session = await this.get(caller, id).catch(() => undefined);
+    if (!owned.ids.delete(id)) throw sessionNotFound(id);
+    const gone = session?.delete() ?? this.folderOf(caller.owner, id).delete();
+    owned.loaded.delete(id);
+    this.deletions.add(gone);
+    await gone.finally(() => this.deletions.delete(gone));
+  }
+
+  private make(owned: Owned, caller: Caller, id: string, options: SessionOptions): Promise<Session> {
+    enforce(refuseAnotherSession(caller, owned.ids.size));
+    owned.ids.add(id);
+    const create = async (): Promise<Session> => {
+      try {
+        // The default session's folder may still be on its way out.
+        if (id === DEFAULT_SESSION) await Promise.allSettled(this.deletions);
+        await this.folderOf(caller.owner, id).create({ session: { ...options, createdAt: new Date().toISOString() } });
+      } catch (error) {
+        owned.ids.delete(id);
+        throw error;
+      }
+      return this.load(caller.owner, id);
+    };
+    return this.track(owned, id, create());
+  }
+
+  private track(owned: Owned, id: string, session: Promise<Session>): Promise<Session> {
+    owned.loaded.set(id, session);
+    session.catch(() => owned.loaded.delete(id));
+    return session;
+  }
+
+  private async load(owner: string, id: string): Promise<Session> {
+    const folder = this.folderOf(owner, id);
+    return new Session(id, owner, await Ledger.read(folder), folder, this.services);
+  }
+
+  private folderOf(owner: string, id: string): SessionFolder {
+    return new SessionFolder(this.data, owner, id, this.services.settings.maxUploadMb * MEBIBYTE);
+  }
+
+  private ownedBy(owner: string): Promise<Owned> {
+    return remembered(this.owners, owner, async () => {
+      return { ids: new Set(await SessionFolder.idsOf(this.data, owner)), loaded: new Map() };
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Frame } from '../frames.js';
+import { Blobs, syncFolder } from './blobs.js';
+import type { DataFolder } from './data-folder.js';
+import { decodeRecords, encodeRecord, Journal, type Span } from './journal.js';
+
+const SESSION_ID = /^[a-z0-9-]{1,64}$/;
+
+/** One session on disk: a journal, and the blobs that it names. */
+export class SessionFolder {
+  readonly blobs: Blobs;
+  journal!: Journal;
+  private readonly path: string;
+
+  constructor(
+    private readonly data: DataFolder,
+    owner: string,
+    id: string,
+    maxBlobBytes: number,
+  ) {
+    this.path = join(data.sessionsOf(owner), id);
+    this.blobs = new Blobs(join(this.path, 'blobs'), maxBlobBytes);
+  }
+
+  static async idsOf(data: DataFolder, owner: string): Promise<string[]> {
+    const folder = data.sessionsOf(owner);
+    return existsSync(folder) ? (await readdir(folder)).filter((id) => SESSION_ID.test(id)) : [];
+  }
+
+  /** The folder appears whole, with its first record, or not at all. */
+  async create(firstRecord: object): Promise<void> {
+    const draft = join(this.data.scratch, `session-${randomUUID()}`);
+    const [madeParent] = await Promise.all([
+      mkdir(dirname(this.path), { recursive: true, mode: 0o700 }),
+      mkdir(join(draft, 'blobs'), { recursive: true }),
+    ]);
+    await writeFile(join(draft, 'journal'), encodeRecord(firstRecord), { flush: true });
+    await rename(draft, this.path);
+    const parents = madeParent ? [dirname(dirname(this.path)), this.data.path] : [];
+    await Promise.all([this.path, dirname(this.path), ...parents].map(syncFolder));
+  }
+
+  /** Reads the journal, which opens it for appending. */
+  async records(): Promise<[Frame, Span][]> {
+    const path = join(this.path, 'journal');
+    const records = [...decodeRecords(await readFile(path))];
+    this.journal = new Journal(path, records.at(-1)?.[1].end ?? 0);
+    return records;
+  }
+
+  delete(): Promise<void> {
+    return this.data.discard(this.path);
+  }
+}

@@ -1,0 +1,69 @@
+import { batch } from './edit/batch.js';
+import { editElements } from './edit/edit-elements.js';
+import { createElements, deleteElements, transformElements } from './edit/elements.js';
+import { callIfcApi, searchIfcApi } from './edit/ifc-api.js';
+import { newProject } from './edit/new-project.js';
+import { refreshGeometry, refreshView, reloadProject } from './edit/refresh.js';
+import { checkpoint, listRevisions, restore, undo } from './history/revisions.js';
+import { getIfcProjectInfo } from './ifc/get-ifc-project-info.js';
+import { getPsets } from './ifc/get-psets.js';
+import { getQuantities } from './ifc/get-quantities.js';
+import { getSpatialStructure } from './ifc/get-spatial-structure.js';
+import { listElements } from './ifc/list-elements.js';
+import { openFile } from './ifc/open-file.js';
+import { saveIfcFile } from './ifc/save-ifc-file.js';
+import { getViewportScreenshot, screenshot } from './picture/screenshots.js';
+import { execPython, executeBlenderCode, executeIfcCode } from './scene/code.js';
+import { getSceneInfo } from './scene/get-scene-info.js';
+import { objectInfo, ping, sceneGraph } from './scene/inspect.js';
+import { callOperator, describeOperator, searchOperators } from './scene/operators.js';
+import { getProperty, setProperty } from './scene/properties.js';
+import { resetScene, save } from './scene/scene-file.js';
+import { getSelectedObjects, selectObjects } from './scene/selection.js';
+import type { Tool } from './tool.js';
+
+/** Every tool, in the order of the docs. */
+export const TOOLS: ReadonlyMap<string, Tool> = new Map(
+  [
+    getIfcProjectInfo,
+    getSpatialStructure,
+    listElements,
+    getPsets,
+    getQuantities,
+    openFile,
+    saveIfcFile,
+    getViewportScreenshot,
+    screenshot,
+    editElements,
+    createElements,
+    transformElements,
+    deleteElements,
+    newProject,
+    searchIfcApi,
+    callIfcApi,
+    batch,
+    refreshView,
+    refreshGeometry,
+    reloadProject,
+    getSceneInfo,
+    getSelectedObjects,
+    selectObjects,
+    sceneGraph,
+    objectInfo,
+    searchOperators,
+    describeOperator,
+    callOperator,
+    getProperty,
+    setProperty,
+    save,
+    resetScene,
+    ping,
+    listRevisions,
+    checkpoint,
+    restore,
+    undo,
+    execPython,
+    executeBlenderCode,
+    executeIfcCode,
+  ].map((tool) => [tool.name, tool]),
+);
