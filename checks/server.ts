@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { packageRoot } from '../src/package-root.js';
 
@@ -17,37 +15,37 @@ export class Refusal extends Error {
 }
 
 export interface Server {
+  url: string;
+  key: string;
+  pid: number;
+  /** All that it has printed, log included. */
+  output(): string;
   /** Throws a Refusal unless the reply is a success. */
   request<T>(method: string, path: string, body?: FormData | object): Promise<T>;
-  stop(): Promise<void>;
+  stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
-const START_LIMIT_MS = 120_000;
-
-/** Starts the built server as `npm start` does, on a free loopback port. */
-export async function startServer(dataDir: string): Promise<Server> {
-  const port = await freePort();
-  const origin = `http://127.0.0.1:${port}`;
+/** Starts the built server as `npm start` does, on a free loopback port. `env` may unset a variable. */
+export async function startServer(dataDir: string, args: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<Server> {
   const key = randomUUID();
   const main = join(packageRoot, 'dist/cli/main.js');
-  const child = execa(process.execPath, [main, 'serve', '--port', String(port), '--data-dir', dataDir], {
-    env: { BIMYARD_API_KEY: key, BIMYARD_HOST: '127.0.0.1', BIMYARD_LOG_LEVEL: 'error' },
-    stdio: ['ignore', 'ignore', 'inherit'],
+  const child = execa(process.execPath, [main, 'serve', '--port', '0', '--data-dir', dataDir, ...args], {
+    env: { BIMYARD_API_KEY: key, BIMYARD_HOST: '127.0.0.1', ...env },
+    stdin: 'ignore',
+    buffer: false,
     reject: false,
   });
-  const stop = async (): Promise<void> => {
-    child.kill();
+  const printed: Buffer[] = [];
+  const output = (): string => Buffer.concat(printed).toString();
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => printed.push(chunk));
+  const stop = async (signal: NodeJS.Signals = 'SIGTERM'): Promise<void> => {
+    child.kill(signal);
     await child;
   };
 
-  const deadline = Date.now() + START_LIMIT_MS;
-  while (!(await fetch(`${origin}/health`).catch(() => undefined))?.ok) {
-    if (child.exitCode !== null || Date.now() > deadline) {
-      await stop();
-      throw new Error('The server did not start. Run `npm start` to see why.');
-    }
-    await setTimeout(100);
-  }
+  const [banner] = await Promise.race([once(child.stdout, 'data'), child.then(() => [''])]);
+  const origin = /http:\S+/.exec(String(banner))?.[0];
+  if (!origin) throw new Error(`The server did not start: ${output()}`);
 
   const request = async <T>(method: string, path: string, body?: FormData | object): Promise<T> => {
     const isJson = body !== undefined && !(body instanceof FormData);
@@ -60,13 +58,5 @@ export async function startServer(dataDir: string): Promise<Server> {
     if (!reply.ok) throw new Refusal(reply.status, value?.detail);
     return value;
   };
-  return { request, stop };
-}
-
-async function freePort(): Promise<number> {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const { port } = listener.address() as AddressInfo;
-  await once(listener.close(), 'close');
-  return port;
+  return { url: origin, key, pid: child.pid as number, output, request, stop };
 }

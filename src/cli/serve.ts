@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pino } from 'pino';
+import { lazy } from '../memo.js';
 import { Problem } from '../problem.js';
 import { ensureRuntime } from '../runtime/runtime.js';
 import { type Server, startServer } from '../server.js';
@@ -38,12 +39,10 @@ export async function serve(file: string | undefined, settings: Settings): Promi
       throw error instanceof Problem ? new StartupError(`${error.message} ${error.hint}`) : error;
     });
   });
-  let closing: Promise<void> | undefined;
+  const close = lazy(() => server.close());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     // npm passes on a signal that the terminal has also sent, so a second one is no reason to hurry.
-    process.on(signal, () => {
-      closing ??= server.close().then(() => process.exit(0));
-    });
+    process.on(signal, () => void close().then(() => process.exit(0)));
   }
   console.log(banner(server, session as Session));
 }

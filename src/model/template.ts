@@ -25,7 +25,7 @@ export function fillTemplate(template: string, source: Source): string | number 
   let whole: number | boolean | undefined;
   const text = template.replace(PLACEHOLDER, (match: string, name?: string, decimals?: string, fallback?: string) => {
     if (name === undefined) return match.slice(1);
-    const value = valueOf(name.trim(), source);
+    const value = lookUp(name.trim(), source);
     if (typeof value === 'number' && decimals !== undefined) return value.toFixed(Number(decimals));
     if (match === template && (typeof value === 'number' || typeof value === 'boolean')) whole = value;
     // Exporters store 2.6999999999999997 for 2.7.
@@ -59,7 +59,7 @@ function sizeAlong(axis: number, { geometry, row }: Source): number | undefined 
   return Math.round(1e4 * ((placed.localBounds[axis + 3] as number) - (placed.localBounds[axis] as number))) / 1e4;
 }
 
-function valueOf(name: string, source: Source): unknown {
+function lookUp(name: string, source: Source): unknown {
   const { index, sets, row } = source;
   if (Object.hasOwn(BUILT_IN, name)) return BUILT_IN[name]?.(source);
   if (Object.hasOwn(row.attributes, name)) return row.attributes[name];

@@ -55,14 +55,20 @@ class Batches:
         self._bias = _depth_bias(half * np.linalg.norm(axes, axis=1))
 
         indices = np.diff(pack.level_index_start)[pack.shape_level_start[:-1]]
-        heavy = (np.diff(pack.shape_level_start) > 1) | (indices * np.bincount(shapes, minlength=len(indices)) > _MOST_TO_JOIN)
+        heavy = (np.diff(pack.shape_level_start) > 1) | (
+            indices * np.bincount(shapes, minlength=len(indices)) > _MOST_TO_JOIN
+        )
         self._instanced = np.flatnonzero(heavy[shapes])
         light, opaque = ~heavy[shapes] & (indices[shapes] > 0), pack.part_color[:, 3] == 1
         self._joined = [self._join(np.flatnonzero(light & (opaque == side))) for side in (True, False)]
         self._levels: dict[int, Mesh] = {}
 
     def draws(
-        self, owners: np.ndarray, tints: np.ndarray, pixel_at: Callable[[np.ndarray, np.ndarray], np.ndarray], lines: bool
+        self,
+        owners: np.ndarray,
+        tints: np.ndarray,
+        pixel_at: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        lines: bool,
     ) -> Iterator[Draw]:
         """`owners` numbers each row from 1, with 0 to hide it. A tint's NaN channels leave the part's own."""
         pack, smooth = self._pack, self._pack.normals is not None
@@ -87,7 +93,7 @@ class Batches:
         table = buffers.table(np.concatenate([style[parts, None], pack.part_matrix[parts, :3]], axis=1))
         found = np.unique(groups[order], return_index=True, return_counts=True)
         for group, first, count in zip(*(column.tolist() for column in found), strict=True):
-            mesh = self._level(group // 2, pack.part_shape[parts[first]])
+            mesh = self._level(group // 2, int(pack.part_shape[parts[first]]))
             yield Draw(mesh.edges if lines else mesh.faces, table, smooth, bool(group % 2), (first, count))
 
     def _coarsest_levels(self, shapes: np.ndarray, tolerance: np.ndarray) -> np.ndarray:

@@ -15,8 +15,8 @@ void main() {
 #ifdef INSTANCED
   int first = 4 * (first_instance + gl_InstanceID);
   vec4 style = entry(table, first);
-  mat4 placed = transpose(mat4(entry(table, first + 1), entry(table, first + 2), entry(table, first + 3), vec4(0, 0, 0, 1)));
-  mat4 to_view = view * placed;
+  mat4 rows = mat4(entry(table, first + 1), entry(table, first + 2), entry(table, first + 3), vec4(0, 0, 0, 1));
+  mat4 to_view = view * transpose(rows);
 #else
   vec4 style = entry(table, int(part));
   mat4 to_view = view;
@@ -43,7 +43,7 @@ void main() {
 #ifdef SMOOTH
   facing = normalize(view_normal) * sign(dot(view_normal, facing) + 1e-6);
 #endif
-  float light = 0.66 + 0.27 * dot(facing, vec3(-0.48, 0.36, 0.8)) + 0.12 * dot(facing, view[2].xyz);
+  float light = 0.71 + 0.25 * dot(facing, vec3(-0.48, 0.36, 0.8)) + 0.12 * dot(facing, view[2].xyz);
   // Black surfaces are lifted a little, or they would show no form.
   shaded = vec4((0.07 + 0.93 * color.rgb) * light, 1.0) * color.a;
   key = uvec2(uint(owner), packSnorm4x8(vec4(facing, 0.0)));

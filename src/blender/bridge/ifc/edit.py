@@ -39,7 +39,9 @@ def _roll_back(recorder: states.Recorder | None) -> None:
         os._exit(1)
 
 
-def _describe(model: ifcopenshell.file, before: dict[int, states.State], after: dict[int, states.State]) -> dict[str, Any]:
+def _describe(
+    model: ifcopenshell.file, before: dict[int, states.State], after: dict[int, states.State]
+) -> dict[str, Any]:
     if not after:
         return {}
     reach = Reach(model, before, after)

@@ -77,7 +77,8 @@ def _georeference(model: ifcopenshell.file, project: Entity | None) -> dict[str,
         return None
     return {
         "crs": text(crs),
-        "map_conversion": conversion and {key: number(conversion.get(name)) for key, name in _CONVERSION_FIELDS.items()},
+        "map_conversion": conversion
+        and {key: number(conversion.get(name)) for key, name in _CONVERSION_FIELDS.items()},
         "latitude": site and _degrees(site.RefLatitude),
         "longitude": site and _degrees(site.RefLongitude),
         "elevation": site and number(site.RefElevation),

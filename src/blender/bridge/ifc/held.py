@@ -34,7 +34,7 @@ def open_model(name: str) -> None:
     path = files.private(name)
     parser_complaints()
     try:
-        model = ifcopenshell.open(path, ".ifc", lazy=True)
+        model = ifcopenshell.open(path, ".ifc", lazy=True)  # pyright: ignore[reportCallIssue]
     except ifcopenshell.Error as error:
         path.unlink()
         raise _refusal(error) from error

@@ -57,7 +57,9 @@ class Reach:
         """A product without a style of its own takes the colour of its material, or of its type's."""
         old_members, new_members = (set(references_in(state[5])) if state else set() for state in (old, new))
         same_target = old and new and old[_RELATING_MATERIAL_OR_TYPE] == new[_RELATING_MATERIAL_OR_TYPE]
-        self._follow([{"#": each} for each in (old_members ^ new_members if same_target else old_members | new_members)])
+        self._follow(
+            [{"#": each} for each in (old_members ^ new_members if same_target else old_members | new_members)]
+        )
 
     def _follow(self, references: object) -> None:
         found = (entity_or_none(self._model, step_id) for step_id in references_in(references))

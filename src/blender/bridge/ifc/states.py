@@ -77,7 +77,9 @@ def keep_recorder_in_place() -> None:
             if not isinstance(model.transaction, Recorder):
                 original(model)
             elif not allowed:
-                raise RuntimeError(f"{name}() is not available: a call is one revision. Raise an error to roll it back.")
+                raise RuntimeError(
+                    f"{name}() is not available: a call is one revision. Raise an error to roll it back."
+                )
 
         return method
 
@@ -132,7 +134,7 @@ def _state_by_id(model: ifcopenshell.file, step_id: int) -> State:
     return None if (entity := entity_or_none(model, step_id)) is None else _state(entity)
 
 
-def _state(entity: Entity) -> list[Any]:
+def _state(entity: Any) -> list[Any]:
     return [entity.is_a(), *(_encode(entity.get_argument(index)) for index in range(len(entity)))]
 
 

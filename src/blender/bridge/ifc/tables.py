@@ -20,7 +20,9 @@ RELATIONS = {
     "IfcRelDefinesByType": ("type", 5, 4),
     "IfcRelDefinesByProperties": ("set", 5, 4),
 }
-_MEASURES = {f"IfcQuantity{name}": name.lower() for name in "Length Area Volume Weight Time Count Number".split()}
+_MEASURES = {
+    f"IfcQuantity{name}": name.lower() for name in ("Length", "Area", "Volume", "Weight", "Time", "Count", "Number")
+}
 _FIRST_OWN_ATTRIBUTE = 3
 
 

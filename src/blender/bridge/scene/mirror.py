@@ -55,13 +55,17 @@ def traits_of(item: Any, known: dict[Any, Any]) -> dict[str, Any]:
     }
 
 
-def sync_objects(products: list[list[Any]], removed: list[int], unrendered: list[str], reset: dict[str, Any] | None = None) -> None:
+def sync_objects(
+    products: list[list[Any]], removed: list[int], unrendered: list[str], reset: dict[str, Any] | None = None
+) -> None:
     """Each product is [STEP id, name, collection, pack, row]. Those to `reset` lose what was altered in Blender."""
     _remove([twins[step_id] for step_id in removed if step_id in twins])
     if reset:
         _reset(**reset)
     meshes, known = ProductMeshes(), {}
-    collections = {name: _collection(name, name in unrendered) for name in dict.fromkeys(product[2] for product in products)}
+    collections = {
+        name: _collection(name, name in unrendered) for name in dict.fromkeys(product[2] for product in products)
+    }
     # Names may be passing from one object to another.
     for step_id, name, *_ in products:
         if (twin := twins.get(step_id)) and "name" not in twin.altered and twin.item.name != name:

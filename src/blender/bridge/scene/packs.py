@@ -36,7 +36,7 @@ class Pack:
         return self.indices[self.level_index_start[level] : self.level_index_start[level + 1]].reshape(-1, 3)
 
     def join(self, parts: np.ndarray, matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The parts' full meshes as one: positions, triangles, and for each vertex its source and its place in `parts`."""
+        """The parts as one mesh: positions, triangles, and for each vertex its source and its place in `parts`."""
         shapes = self.part_shape[parts]
         levels = self.shape_level_start[shapes]
         vertices, owner, first_vertex = _gather(self.shape_vertex_start, shapes)
