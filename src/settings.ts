@@ -22,6 +22,8 @@ export interface Settings {
   maxUploadMb: number;
   blenderMemoryMb: number;
   cacheBudgetMb: number;
+  historyBudgetMb: number;
+  snapshotAfter: number;
   logLevel: string;
 }
 
@@ -50,5 +52,7 @@ export const DEFAULT_SETTINGS: Settings = {
   maxUploadMb: 1024,
   blenderMemoryMb: 8192,
   cacheBudgetMb: 4096,
+  historyBudgetMb: 512,
+  snapshotAfter: 200,
   logLevel: 'info',
 };

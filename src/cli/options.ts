@@ -61,6 +61,8 @@ export const SERVE_OPTIONS: [flags: string, description: string, parse?: Parser]
   ['--max-upload-mb <MiB>', 'the largest file, packed or unpacked', count],
   ['--blender-memory-mb <MiB>', 'the memory cap of each Blender', number(1024, 100_000_000)],
   ['--cache-budget-mb <MiB>', 'disk for the tables and meshes of known models', number(0, 100_000_000)],
+  ['--history-budget-mb <MiB>', "disk for each session's old revisions", number(0, 1024, false)],
+  ['--snapshot-after <edits>', 'how many IFC edits make a hibernating session take a snapshot', count],
   ['--log-level <level>', LOG_LEVELS.join(', '), logLevel],
 ];
 

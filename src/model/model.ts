@@ -15,22 +15,26 @@ export interface Model {
 export interface Change {
   patch: Patch;
   meshes: Meshes | undefined;
+  /** Keeps a snapshot of an edited model where the scene has it. */
+  origin?: readonly number[];
 }
 
-export async function withChange(model: Model, { patch, meshes }: Change): Promise<Model> {
+export async function withChange(model: Model, { patch, meshes, origin }: Change): Promise<Model> {
   const sets = (await model.sets()).with(patch);
-  const geometry = (await model.geometry()).with(patch.removed, meshes);
+  const patched = (await model.geometry()).with(patch.removed, meshes);
+  const geometry = origin ? patched.at(origin) : patched;
   return { index: model.index.with(patch), sets: async () => sets, geometry: async () => geometry };
 }
 
-export function encodeChange({ patch, meshes }: Change): Buffer {
-  return Buffer.concat(encodeFrame({ ...patch, meshes: meshes && Buffer.concat(encodeFrame(meshes)) }));
+export function encodeChange({ patch, meshes, origin }: Change): Buffer {
+  return Buffer.concat(encodeFrame({ ...patch, origin, meshes: meshes && Buffer.concat(encodeFrame(meshes)) }));
 }
 
 export function decodeChange(bytes: Uint8Array): Change {
-  const { meshes, ...patch } = decodeFrame(bytes);
+  const { meshes, origin, ...patch } = decodeFrame(bytes);
   return {
     patch: patch as Patch,
+    origin: origin as number[] | undefined,
     meshes: meshes ? (decodeFrame(meshes as Uint8Array) as unknown as Meshes) : undefined,
   };
 }

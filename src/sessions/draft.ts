@@ -8,7 +8,7 @@ import { meshWithKernel } from './import.js';
 import type { Checkpoint, WorkspaceFile } from './ledger.js';
 import type { Live } from './live.js';
 import { SNAPSHOT_NAME } from './live-scene.js';
-import { advance, type Edit, type State, type Step, withoutSelection } from './state.js';
+import { advance, Edit, type ModelState, type State, type Step, withoutSelection } from './state.js';
 import { View } from './view.js';
 import { checkRoomFor, fileIn, writtenOver } from './workspace.js';
 
@@ -57,10 +57,10 @@ export class Draft extends View {
     return files;
   }
 
-  step(step: Step, change?: Uint8Array): void {
+  step(step: Step, change: Uint8Array = new Uint8Array()): void {
     const { ledger } = this.session;
-    const readChange = async (): Promise<Uint8Array> => change as Uint8Array;
-    this.state = advance(this.state, step, { readChange, stateAt: (revision) => ledger.stateAt(revision) });
+    const editAfter = (previous: Edit | undefined): Edit => new Edit(previous, change.length, () => change);
+    this.state = advance(this.state, step, { editAfter, stateAt: (revision) => ledger.stateAt(revision) });
     this.steps.push(step);
     if ('change' in step) this.edits.set(step.change, this.state.model?.edit as Edit);
   }
@@ -137,6 +137,18 @@ export class Draft extends View {
   async snapshotScene(live: Live): Promise<void> {
     this.step({ scene: { snapshot: (await this.fetch(live, saveSnapshot, {}, 'The scene')).sha256 } });
     live.scene.holds = this.state.scene;
+  }
+
+  /** Makes the model as it is now the source of the state, so that the edits before need not be replayed. */
+  async snapshotModel(): Promise<void> {
+    const { source } = this.state.model as ModelState;
+    const { origin } = await (await this.model()).geometry();
+    // Code may have changed how its process writes a model.
+    await this.cleanBlender();
+    this.step({ model: { ...source, ...(await this.writeModel()) } });
+    this.step({ change: 'origin' }, encodeChange({ patch: NO_CHANGE, meshes: undefined, origin }));
+    // Reading it back fills the cache, and a snapshot that cannot be read is never kept.
+    await this.withSettledModel();
   }
 
   /** The model as STEP text. */

@@ -3,7 +3,8 @@ import { Problem } from '../problem.js';
 import type { Blob } from '../store/blobs.js';
 import type { Span } from '../store/journal.js';
 import type { SessionFolder } from '../store/session-folder.js';
-import { advance, type Edit, FIRST_STATE, type State, type Step } from './state.js';
+import { type History, packHistory, unpackHistory } from './history.js';
+import { advance, blobsOf, Edit, FIRST_STATE, Overtaken, type State, type Step } from './state.js';
 
 export interface SessionOptions {
   readOnly: boolean;
@@ -38,6 +39,12 @@ export interface Entry {
   session?: SessionOptions & { createdAt: string };
   options?: Partial<SessionOptions>;
   revision?: Omit<Revision, 'state'> & { steps: Step[] };
+  /** Leads to the same model as the latest revision has, in fewer edits, and stands in for it from then on. */
+  snapshot?: Step[];
+  /** A journal that was written anew lists the edits that it still needs, and then the history that uses them. */
+  edit?: { after: number };
+  change?: Uint8Array;
+  history?: History;
   /** Null removes a file. */
   files?: [name: string, file: WorkspaceFile | null][];
   checkpoints?: Checkpoint[];
@@ -61,6 +68,8 @@ export class Ledger {
   startFile: string | undefined;
   private readonly retries = new Map<string, Span>();
   private readonly blobsOfRevisions = new Set<string>();
+  /** Every edit that the journal holds, in its order. */
+  private edits: Edit[] = [];
   private lastRead: { span: Span; record: WeakRef<Frame> } | undefined;
 
   private constructor(private readonly folder: SessionFolder) {}
@@ -74,7 +83,11 @@ export class Ledger {
   stateAt(revision: number): State {
     const found = this.revisions.get(revision);
     if (found) return found.state;
-    throw new Problem('not_found', `This session has no revision ${revision}.`, 'list_revisions shows those it has.');
+    const detail =
+      revision < this.head.number
+        ? `Revision ${revision} was dropped to stay within the disk budget.`
+        : `This session has no revision ${revision}.`;
+    throw new Problem('not_found', detail, 'list_revisions shows those it has.');
   }
 
   /**
@@ -82,37 +95,72 @@ export class Ledger {
    * already know, and its edits by the field that holds each.
    */
   async append(entry: Entry, live?: { state: State; edits: Map<string, Edit> }): Promise<void> {
-    const changes = await Promise.all(
-      [...(live?.edits ?? [])].map(async ([field, edit]) => [field, await edit.read()]),
-    );
-    const span = await this.folder.journal.append({ ...entry, ...Object.fromEntries(changes) });
-    for (const [field, edit] of live?.edits ?? []) edit.read = () => this.readChange(span, field);
+    const edits = [...(live?.edits ?? [])];
+    const changes = Object.fromEntries(edits.map(([field, edit]) => [field, edit.read()]));
+    const span = await this.folder.journal.append({ ...entry, ...changes });
+    for (const [field, edit] of edits) this.place(edit, span, field);
     this.fold(entry, span, live?.state);
   }
 
-  async earlierAttempt(key: string): Promise<Entry['retry']> {
+  /** Writes the journal anew, without the revisions that are not named. Must be called in a turn. */
+  async keepOnly(revisions: Revision[]): Promise<void> {
+    const { journal } = this.folder;
+    const { history, edits } = packHistory(revisions, this.savedState);
+    const retries = [...this.retries];
+    const first: Entry = { session: this.options, startFile: this.startFile, files: [...this.files] };
+    const last: Entry = { history, checkpoints: [...this.checkpoints.values()] };
+    function* records(): Generator<Entry> {
+      yield first;
+      for (const [edit, after] of edits) yield { edit: { after }, change: edit.read() };
+      for (const [, span] of retries) yield { retry: (journal.read(span) as Entry).retry };
+      yield last;
+    }
+    await journal.replace(records(), this.folder.draftPath(), ([, ...spans]) => {
+      for (const edit of this.edits.splice(0)) Object.assign(edit, { dropped: true, read: refuseDropped });
+      for (const [at, [edit]] of edits.entries()) this.place(edit, spans[at] as Span, 'change');
+      for (const [at, [key]] of retries.entries()) this.retries.set(key, spans[edits.length + at] as Span);
+      this.setRevisions(revisions);
+    });
+  }
+
+  earlierAttempt(key: string): Entry['retry'] {
     const span = this.retries.get(key);
-    return span && ((await this.folder.journal.read(span)) as Entry).retry;
+    return span && (this.folder.journal.read(span) as Entry).retry;
+  }
+
+  blobsOfFiles(): string[] {
+    return [...this.files.values()].flatMap(({ sha256, original }) => [sha256, original?.sha256 ?? sha256]);
   }
 
   blobsInUse(): Set<string> {
-    const ofFiles = [...this.files.values()].flatMap(({ sha256, original }) => [sha256, original?.sha256 ?? sha256]);
-    return new Set([...this.blobsOfRevisions, ...ofFiles]);
+    return new Set([...this.blobsOfRevisions, ...this.blobsOfFiles()]);
   }
 
   private fold(entry: Entry, span: Span, reached?: State): void {
+    const editAfter = (previous: Edit | undefined, field: string): Edit => {
+      const { length } = (entry as Frame)[field] as Uint8Array;
+      return this.place(new Edit(previous, length, refuseDropped), span, field);
+    };
+    const sources = { editAfter, stateAt: (revision: number) => this.stateAt(revision) };
+    const stateAfter = (steps: Step[]): State =>
+      reached ?? steps.reduce<State>((before, step) => advance(before, step, sources), this.head.state);
     if (entry.session) {
       this.options = entry.session;
       const first = { number: 0, parent: undefined, tool: 'new session', key: null, time: entry.session.createdAt };
       this.addRevision({ ...first, state: FIRST_STATE });
     }
     if (entry.options) this.options = { ...this.options, ...entry.options };
+    if (entry.edit) editAfter(this.edits[entry.edit.after], 'change');
+    if (entry.history) {
+      const { revisions, saved } = unpackHistory(entry.history, this.edits);
+      this.setRevisions(revisions);
+      this.savedState = saved;
+    }
     if (entry.revision) {
       const { steps, ...revision } = entry.revision;
-      const sources = { readChange: (field: string) => this.readChange(span, field), stateAt: this.stateAt.bind(this) };
-      const state = reached ?? steps.reduce<State>((before, step) => advance(before, step, sources), this.head.state);
-      this.addRevision({ ...revision, state });
+      this.addRevision({ ...revision, state: stateAfter(steps) });
     }
+    if (entry.snapshot) this.restate(this.head.state.model, stateAfter(entry.snapshot).model);
     for (const [name, file] of entry.files ?? []) {
       if (file) this.files.set(name, file);
       else this.files.delete(name);
@@ -124,21 +172,39 @@ export class Ledger {
     if (this.retries.size > RETRY_KEYS_KEPT) this.retries.delete(this.retries.keys().next().value as string);
   }
 
+  private restate(old: State['model'], model: State['model']): void {
+    const restated = (state: State): State => (state.model === old ? { ...state, model } : state);
+    this.savedState &&= restated(this.savedState);
+    this.setRevisions([...this.revisions.values()].map((each) => ({ ...each, state: restated(each.state) })));
+  }
+
+  private setRevisions(revisions: Revision[]): void {
+    this.revisions.clear();
+    this.blobsOfRevisions.clear();
+    for (const revision of revisions) this.addRevision(revision);
+  }
+
   private addRevision(revision: Revision): void {
     this.head = revision;
     this.revisions.set(revision.number, revision);
-    const { model } = revision.state;
-    if (model) this.blobsOfRevisions.add(model.source.sha256);
-    let { scene } = revision.state;
-    while (scene.previous) scene = scene.previous;
-    if (typeof scene.start === 'object') this.blobsOfRevisions.add(scene.start.snapshot);
+    for (const blob of blobsOf(revision.state)) this.blobsOfRevisions.add(blob);
+  }
+
+  private place(edit: Edit, span: Span, field: string): Edit {
+    this.edits.push(edit);
+    return Object.assign(edit, { dropped: false, read: () => this.readChange(span, field) });
   }
 
   /** A batch has many changes in one record, which is then read once. */
-  private async readChange(span: Span, field: string): Promise<Uint8Array> {
+  private readChange(span: Span, field: string): Uint8Array {
     const record = this.lastRead?.span === span && this.lastRead.record.deref();
-    const frame = record || (await this.folder.journal.read(span));
+    const frame = record || this.folder.journal.read(span);
     this.lastRead = { span, record: new WeakRef(frame) };
     return frame[field] as Uint8Array;
   }
+}
+
+/** Only a query that began before the last edit can still want such a change. */
+function refuseDropped(): never {
+  throw new Overtaken();
 }

@@ -30,7 +30,7 @@ export class Shelf {
     for (; from && !this.revisions.has(from); from = from.previous) missing.push(from);
     let model = from ? (this.revisions.get(from) as Model) : this.imported;
     for (const next of missing.reverse()) {
-      model = await withChange(model, await next.change());
+      model = await withChange(model, next.change());
       this.revisions.set(next, model);
     }
     return model;

@@ -22,12 +22,14 @@ export class LiveModel {
   async bring(wanted: ModelState | undefined): Promise<void> {
     const held = this.holds;
     if (held === wanted) return;
-    const usable = held !== 'unknown' && held?.source.sha256 === wanted?.source.sha256;
+    const sameSource = held !== 'unknown' && held?.source.sha256 === wanted?.source.sha256;
+    const shortest = sameSource ? route(held?.edit, wanted?.edit) : undefined;
+    const usable = shortest && !shortest.back.some(({ dropped }) => dropped);
     if (!usable) await this.open(wanted);
     this.holds = 'unknown';
-    const { back, forward } = route(usable ? held?.edit : undefined, wanted?.edit);
-    for (const edit of back) await this.blender.call(applyStates, { states: (await edit.change()).patch.before });
-    for (const edit of forward) await this.blender.call(applyStates, { states: (await edit.change()).patch.after });
+    const { back, forward } = usable ? shortest : route(undefined, wanted?.edit);
+    for (const edit of back) await this.blender.call(applyStates, { states: edit.change().patch.before });
+    for (const edit of forward) await this.blender.call(applyStates, { states: edit.change().patch.after });
     this.holds = wanted;
   }
 

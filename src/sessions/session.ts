@@ -11,7 +11,9 @@ import { Draft } from './draft.js';
 import type { Ledger, Revision, SessionOptions, WorkspaceFile } from './ledger.js';
 import { CacheLost, type Library } from './library.js';
 import { Live } from './live.js';
+import { Overtaken } from './state.js';
 import { Turns } from './turns.js';
+import { Upkeep } from './upkeep.js';
 import { type Call, View } from './view.js';
 import { checkRoomFor, fileIn, uploaded } from './workspace.js';
 
@@ -24,9 +26,6 @@ export interface SessionServices {
   log: Logger;
 }
 
-/** A query found, when its turn came, that an edit had gone before it. It starts again on the new revision. */
-class Overtaken extends Error {}
-
 /** One workspace, its revisions, and at times a Blender. */
 export class Session implements Holder {
   lastUsed: number = performance.now();
@@ -34,7 +33,7 @@ export class Session implements Holder {
   private current: Live | undefined;
   private readonly turns: Turns;
   private readonly deleted = new AbortController();
-  private idleTimer: NodeJS.Timeout | undefined;
+  private readonly upkeep: Upkeep;
 
   constructor(
     readonly id: string,
@@ -44,6 +43,7 @@ export class Session implements Holder {
     readonly services: SessionServices,
   ) {
     this.turns = new Turns(services.settings.maxQueue);
+    this.upkeep = new Upkeep(this, folder);
   }
 
   get blobs(): Blobs {
@@ -93,6 +93,7 @@ export class Session implements Holder {
       );
     } finally {
       end();
+      this.upkeep.afterEdit();
     }
   }
 
@@ -134,12 +135,13 @@ export class Session implements Holder {
   /** Called between pieces of work, when the Blender can be given up without harm. */
   rest(): void {
     this.lastUsed = performance.now();
-    this.idleTimer?.refresh();
+    this.upkeep.postponeHibernation();
     this.services.pool.offer(undefined);
   }
 
   async delete(): Promise<void> {
     this.deleted.abort(sessionNotFound(this.id));
+    this.upkeep.stop();
     this.events.emit('end');
     await this.current?.blender.stop(this.deleted.signal.reason);
     await this.folder.delete();
@@ -156,6 +158,7 @@ export class Session implements Holder {
 
   private async takeTurn(call: Call): Promise<() => void> {
     const { signal } = call;
+    this.upkeep.giveWayTo(call);
     if (this.turns.inUse) call.report?.('Waiting for earlier calls');
     const end = await this.turns.take(signal);
     if (this.deleted.signal.aborted) {
@@ -176,12 +179,11 @@ export class Session implements Holder {
 
   private adopt(blender: BlenderProcess): Live {
     const live = new Live(blender, this.blobs);
-    const timer = setTimeout(() => this.busy || void blender.stop(), this.services.settings.idleTimeout * 1000).unref();
     void blender.exited.then(() => {
-      clearTimeout(timer);
-      if (this.current === live) this.current = this.idleTimer = undefined;
+      if (this.current === live) this.current = undefined;
     });
-    [this.current, this.idleTimer] = [live, timer];
+    this.current = live;
+    this.upkeep.postponeHibernation();
     return live;
   }
 }

@@ -8,24 +8,25 @@ export interface ModelSource {
   /** The workspace file that it saves to. */
   file: string | null;
   notes: string[];
-  /** Set on a snapshot of an edited model, which must stay where the scene has it. */
-  origin?: readonly number[];
 }
 
 /** One change of the model, after those before it. Undo makes these a tree. */
 export class Edit {
   readonly depth: number;
+  /** No revision needs it any more, and it can no longer be read. */
+  dropped = false;
 
   /** `read` gives the change from memory at first, and from the journal once it is there. */
   constructor(
     readonly previous: Edit | undefined,
-    public read: () => Promise<Uint8Array>,
+    readonly bytes: number,
+    public read: () => Uint8Array,
   ) {
     this.depth = (previous?.depth ?? 0) + 1;
   }
 
-  async change(): Promise<Change> {
-    return decodeChange(await this.read());
+  change(): Change {
+    return decodeChange(this.read());
   }
 }
 
@@ -74,7 +75,7 @@ export type Step =
   | { revert: number };
 
 export interface StepSources {
-  readChange(field: string): Promise<Uint8Array>;
+  editAfter(previous: Edit | undefined, field: string): Edit;
   stateAt(revision: number): State;
 }
 
@@ -90,8 +91,17 @@ export function advance(state: State, step: Step, sources: StepSources): State {
     return { ...state, scene: { call: step.call, previous, depth: previous.depth + 1 } };
   }
   const { source, edit } = state.model as ModelState;
-  return { ...state, model: { source, edit: new Edit(edit, () => sources.readChange(step.change)) } };
+  return { ...state, model: { source, edit: sources.editAfter(edit, step.change) } };
 }
+
+export function blobsOf({ model, scene }: State): string[] {
+  let first = scene;
+  while (first.previous) first = first.previous;
+  return [...(model ? [model.source.sha256] : []), ...(typeof first.start === 'object' ? [first.start.snapshot] : [])];
+}
+
+/** A query found that an edit had gone before it. It starts again on the new revision. */
+export class Overtaken extends Error {}
 
 export function withoutSelection(scene: SceneState): SceneState {
   return scene.call?.operation === 'select' ? (scene.previous as SceneState) : scene;

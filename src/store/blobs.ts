@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { open, readdir, rename, rm } from 'node:fs/promises';
+import { open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Problem } from '../problem.js';
@@ -31,6 +31,8 @@ export async function syncFolder(path: string): Promise<void> {
 
 /** One session's immutable files, named by content. No caller's text ever becomes a path on the server. */
 export class Blobs {
+  /** Since the server started. */
+  bytesAdded = 0;
   private writers = 0;
   /** True at first, because a crash may have left something. */
   private mayHoldUnused = true;
@@ -66,6 +68,7 @@ export class Blobs {
       const sha256 = hash.digest('hex');
       await rename(partial, this.path(sha256));
       await syncFolder(this.folder);
+      this.bytesAdded += bytes;
       return { sha256, bytes };
     } catch (error) {
       // The stream may still be making the file.
@@ -73,6 +76,14 @@ export class Blobs {
       await rm(partial, { force: true });
       throw error;
     }
+  }
+
+  async sizes(): Promise<Map<string, number>> {
+    const sizes = new Map<string, number>();
+    // A blob may be swept away meanwhile.
+    for (const name of await readdir(this.folder))
+      sizes.set(name, (await stat(this.path(name)).catch(() => {}))?.size ?? 0);
+    return sizes;
   }
 
   expectUnused(): void {

@@ -13,6 +13,7 @@ export const FORMAT_VERSION = 1;
 export class DataFolder {
   /** Emptied at every start. */
   readonly scratch: string;
+  isOpen = true;
 
   private constructor(
     readonly path: string,
@@ -59,6 +60,7 @@ export class DataFolder {
   }
 
   async close(): Promise<void> {
+    this.isOpen = false;
     await rm(this.scratch, { recursive: true, force: true });
     await this.unlock();
   }
@@ -66,7 +68,11 @@ export class DataFolder {
   private async checkFormat(): Promise<void> {
     const path = join(this.path, 'format.json');
     if (!existsSync(path)) await writeFileAtomic(path, `${JSON.stringify({ version: FORMAT_VERSION })}\n`);
-    const { version } = JSON.parse(await readFile(path, 'utf8'));
+    const version = await readFile(path, 'utf8')
+      .then((text) => JSON.parse(text).version)
+      .catch((error: Error) => {
+        throw new StartupError(`${path} cannot be read (${error.message}). Put it back, or name another --data-dir.`);
+      });
     if (version !== FORMAT_VERSION) {
       throw new StartupError(
         `The data folder ${this.path} has format ${version}, and this Bimyard reads format ${FORMAT_VERSION}. ` +

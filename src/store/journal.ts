@@ -1,11 +1,23 @@
-import { open } from 'node:fs/promises';
+import { closeSync, openSync, readSync, renameSync } from 'node:fs';
+import { open, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { decodeFrame, encodeFrame, type Frame, frameLength, PREFIX_BYTES } from '../frames.js';
+import { Problem } from '../problem.js';
+import { syncFolder } from './blobs.js';
 
 /** A frame is followed by its CRC-32, padded so that the next frame is aligned. */
 const CHECKSUM_BYTES = 8;
 
-export class DamagedJournal extends Error {}
+export class DamagedJournal extends Problem {
+  constructor(byte: number) {
+    super(
+      'internal',
+      `The session's journal is damaged at byte ${byte}, and is left as it is.`,
+      "Have the operator put the session's folder back from a backup, or delete the session.",
+    );
+  }
+}
 
 /** Where a record lies in its journal. */
 export interface Span {
@@ -39,8 +51,10 @@ export function* decodeRecords(bytes: Buffer): Generator<[Frame, Span]> {
     yield [decodeFrame(bytes.subarray(start, end - CHECKSUM_BYTES)), { start, end }];
     start = end;
   }
+  // The first record is written with the file, so it is never torn.
+  if (start === 0) throw new DamagedJournal(0);
   for (let later = start + 8; later < bytes.length; later += 8) {
-    if (endOfRecord(bytes, later)) throw new DamagedJournal(`The journal is damaged at byte ${start}.`);
+    if (endOfRecord(bytes, later)) throw new DamagedJournal(start);
   }
 }
 
@@ -48,6 +62,7 @@ export function* decodeRecords(bytes: Buffer): Generator<[Frame, Span]> {
 export class Journal {
   private lastWrite: Promise<unknown> = Promise.resolve();
   private hasTornTail = true;
+  private wasReplaced = false;
 
   /** `length` is where the last whole record ends. */
   constructor(
@@ -65,18 +80,52 @@ export class Journal {
     return written;
   }
 
-  async read({ start, end }: Span): Promise<Frame> {
-    const file = await open(this.path, 'r');
+  /** In one step, so that the file cannot be replaced under it. */
+  read({ start, end }: Span): Frame {
+    const file = openSync(this.path, 'r');
     try {
       const bytes = Buffer.allocUnsafeSlow(end - start - CHECKSUM_BYTES);
-      await file.read(bytes, 0, bytes.length, start);
+      readSync(file, bytes, 0, bytes.length, start);
       return decodeFrame(bytes);
     } finally {
-      await file.close();
+      closeSync(file);
     }
   }
 
+  /**
+   * Puts other records in place of all, by way of the file `draft`. A crash leaves the old journal or the new.
+   * `replaced` is told where they lie at the moment that the old spans stop being true. Nothing may append meanwhile.
+   */
+  async replace(records: Iterable<object>, draft: string, replaced: (spans: Span[]) => void): Promise<void> {
+    const spans: Span[] = [];
+    let length = 0;
+    function* encoded(): Generator<Buffer> {
+      for (const record of records) {
+        const bytes = encodeRecord(record);
+        spans.push({ start: length, end: length + bytes.length });
+        length += bytes.length;
+        yield bytes;
+      }
+    }
+    try {
+      await writeFile(draft, encoded(), { flush: true });
+      renameSync(draft, this.path);
+    } catch (error) {
+      await rm(draft, { force: true });
+      throw error;
+    }
+    [this.length, this.wasReplaced] = [length, true];
+    replaced(spans);
+    await this.settleReplacement();
+  }
+
+  private async settleReplacement(): Promise<void> {
+    await syncFolder(dirname(this.path));
+    this.wasReplaced = false;
+  }
+
   private async write(bytes: Buffer): Promise<Span> {
+    if (this.wasReplaced) await this.settleReplacement();
     const start = this.length;
     const file = await open(this.path, 'a');
     try {

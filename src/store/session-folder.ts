@@ -32,7 +32,7 @@ export class SessionFolder {
 
   /** The folder appears whole, with its first record, or not at all. */
   async create(firstRecord: object): Promise<void> {
-    const draft = join(this.data.scratch, `session-${randomUUID()}`);
+    const draft = this.draftPath();
     const [madeParent] = await Promise.all([
       mkdir(dirname(this.path), { recursive: true, mode: 0o700 }),
       mkdir(join(draft, 'blobs'), { recursive: true }),
@@ -49,6 +49,21 @@ export class SessionFolder {
     const records = [...decodeRecords(await readFile(path))];
     this.journal = new Journal(path, records.at(-1)?.[1].end ?? 0);
     return records;
+  }
+
+  /** False once the server has let go of the data folder. */
+  get isOpen(): boolean {
+    return this.data.isOpen;
+  }
+
+  /** A place on the same disk, for a file that is then renamed into the folder. */
+  draftPath(): string {
+    return join(this.data.scratch, `session-${randomUUID()}`);
+  }
+
+  /** All that was written since the server started, and the journal before that. */
+  get bytesWritten(): number {
+    return this.journal.bytes + this.blobs.bytesAdded;
   }
 
   delete(): Promise<void> {

@@ -115,6 +115,13 @@ export const undo = editTool({
     let target = head;
     for (let step = 0; step < steps; step++) {
       const parent = revisions.get(target.parent ?? -1);
+      if (!parent && target.parent !== undefined) {
+        throw new Problem(
+          'nothing_to_undo',
+          `Only ${step} edits can be undone, not ${steps}: revision ${target.parent} was dropped to stay within the disk budget.`,
+          'list_revisions shows what restore can still reach. A checkpoint is never dropped, and the operator can raise --history-budget-mb.',
+        );
+      }
       if (!parent) {
         throw new Problem(
           'nothing_to_undo',
