@@ -27,6 +27,7 @@ const failure = method(
 const MAX_REPLY_BYTES = 64 * MEBIBYTE;
 const MAX_LARGE_REPLY_BYTES = 1024 * MEBIBYTE;
 const KEPT_OUTPUT_CHARACTERS = 4000;
+const TIME_LIMITS = { launchTimeout: '--launch-timeout', callTimeout: '--call-timeout' };
 const NOT_APPLIED = 'The call was not applied, and the session is back at its last acknowledged revision.';
 
 export interface LaunchOptions {
@@ -70,7 +71,7 @@ export class BlenderProcess {
     options.signal?.addEventListener('abort', abandon);
     try {
       options.signal?.throwIfAborted();
-      blender.greeting = await blender.exchange(greet, {}, options.settings.launchTimeout);
+      blender.greeting = await blender.exchange(greet, {}, 'launchTimeout');
       return blender;
     } catch (error) {
       await blender.stop();
@@ -118,7 +119,7 @@ export class BlenderProcess {
   }
 
   call<Reply>(handler: Method<Reply>, params: object = {}): Promise<Reply> {
-    const reply = this.lastCall.then(() => this.exchange(handler, params, this.options.settings.callTimeout));
+    const reply = this.lastCall.then(() => this.exchange(handler, params, 'callTimeout'));
     this.lastCall = reply.catch(() => {});
     return reply;
   }
@@ -129,11 +130,16 @@ export class BlenderProcess {
     return this.exited;
   }
 
-  private async exchange<Reply>(handler: Method<Reply>, params: object, seconds: number): Promise<Reply> {
+  private async exchange<Reply>(
+    handler: Method<Reply>,
+    params: object,
+    limit: keyof typeof TIME_LIMITS,
+  ): Promise<Reply> {
+    const seconds = this.options.settings[limit];
     if (this.state.is === 'dead') throw this.state.why;
     const pieces = encodeFrame({ ...params, $method: handler.name });
     this.reader.maxBytes = handler.large ? MAX_LARGE_REPLY_BYTES : MAX_REPLY_BYTES;
-    const timer = setTimeout(() => this.die(timeout(seconds)), seconds * 1000);
+    const timer = setTimeout(() => this.die(timeout(seconds, TIME_LIMITS[limit])), seconds * 1000);
     const reply = await new Promise<Frame>((resolve, reject) => {
       this.state = { is: 'busy', resolve, reject };
       this.child.stdin.cork();
@@ -187,11 +193,11 @@ export class BlenderProcess {
   }
 }
 
-function timeout(seconds: number): Problem {
+function timeout(seconds: number, option: string): Problem {
   return new Problem(
     'timeout',
-    `Blender gave no answer within ${seconds} s and was stopped. ${NOT_APPLIED}`,
-    'Ask for less at once, or have the operator raise --call-timeout.',
+    `Blender gave no answer within the ${seconds} s of ${option}, and was stopped. ${NOT_APPLIED}`,
+    'Ask for less at once, or have the operator raise that limit.',
   );
 }
 

@@ -1,6 +1,5 @@
-import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
-import { Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
@@ -42,7 +41,9 @@ export async function* unzipIfc(path: string, name: string, maxBytes: number): A
 
 export function zipIfc(path: string, name: string): AsyncIterable<Buffer> {
   const archive = new yazl.ZipFile();
-  archive.addReadStream(createReadStream(path), posix.basename(name).replace(/zip$/i, ''));
+  const output = archive.outputStream as Readable;
+  archive.on('error', (error) => output.destroy(error));
+  archive.addFile(path, posix.basename(name).replace(/zip$/i, ''));
   archive.end();
-  return new Readable().wrap(archive.outputStream);
+  return output;
 }

@@ -40,6 +40,7 @@ export const NAMED_VIEWS = {
 /** A 50 mm lens. */
 const HALF_WIDTH_AT_ONE_METRE = 0.36;
 const FILL = 0.9;
+const CENTRING_STEPS = 6;
 const LEAST_SIZE = 0.01;
 /** A jump in depth of this many pixels between parallel faces gets an outline. */
 const DEPTH_STEP_PIXELS = 1.5;
@@ -72,7 +73,19 @@ export function fit(things: readonly Extent[], { azimuth, elevation, orthographi
   const front = depth.middle + depth.half;
   const halfWidth = orthographic ? Math.max(half, LEAST_SIZE) / FILL : HALF_WIDTH_AT_ONE_METRE;
   const away = orthographic ? front + 2 * halfWidth : Math.max(half / slope, front + LEAST_SIZE);
-  const eye = vec3.transformQuat(vector(), [across.middle, upright.middle, away], rotation);
+  // In perspective, the things are centred between the two planes from the eye that touch them.
+  const centreOn = (axis: vec3, widest: number): number => {
+    let [narrow, wide] = [0, widest];
+    for (let halving = 0; halving < CENTRING_STEPS; halving++) {
+      const trial = (narrow + wide) / 2;
+      if (between(axis, trial).half / trial > away) narrow = trial;
+      else wide = trial;
+    }
+    return between(axis, wide).middle;
+  };
+  const x = orthographic || across.half === half ? across.middle : centreOn(right, slope);
+  const y = orthographic || across.half !== half ? upright.middle : centreOn(up, slope * aspect);
+  const eye = vec3.transformQuat(vector(), [x, y, away], rotation);
   return { rotation, eye, distance: away - depth.middle, orthographic, halfWidth };
 }
 

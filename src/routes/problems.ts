@@ -36,7 +36,7 @@ export function documentOf({ status, code, message, hint, options }: Problem): S
 }
 
 export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const problem = fromFastify(error as FastifyError) ?? toProblem(error);
+  const problem = fromFastify(error as FastifyError, request) ?? toProblem(error);
   if (problem.status >= 500) request.log.error({ err: problem.cause ?? problem, code: problem.code }, problem.message);
   if (problem.options.retryAfterSeconds) reply.header('retry-after', problem.options.retryAfterSeconds);
   if (problem.code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
@@ -48,13 +48,13 @@ export function sendProblem(error: unknown, request: FastifyRequest, reply: Fast
     .send(JSON.stringify({ ...documentOf(problem), request_id: request.id }));
 }
 
-function fromFastify(error: FastifyError): Problem | undefined {
+function fromFastify(error: FastifyError, request: FastifyRequest): Problem | undefined {
   if (error instanceof Problem) return undefined;
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
     const hint = 'Send less at once. Files go to PUT /sessions/{id}/files/{name}.';
     return new Problem('too_large', `A JSON body may have at most ${MAX_JSON_BYTES / MEBIBYTE} MiB.`, hint);
   }
-  if (error.code === 'ECONNRESET' || error.code === 'ERR_STREAM_PREMATURE_CLOSE') return abandoned();
+  if (request.raw.readableAborted && !request.raw.complete) return abandoned();
   if (!error.statusCode || error.statusCode >= 500) return undefined;
   const code = error.statusCode === 404 ? 'not_found' : 'invalid_input';
   return new Problem(code, `The request is malformed: ${error.message}.`, 'See /docs for what each route takes.');

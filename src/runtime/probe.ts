@@ -24,6 +24,7 @@ export async function probe(runtime: Runtime): Promise<Greeting> {
 }
 
 export function explainLaunchFailure(runtime: Runtime, failure: LaunchFailure): StartupError {
+  if (failure.message.includes('--launch-timeout')) return new StartupError(`${failure.message} Raise that limit.`);
   const missing = /(\S+\.so\S*): cannot open shared object/.exec(failure.output)?.[1];
   const lacksEgl = /SIGSEGV|SIGABRT/.test(failure.message);
   let cause = `Blender did not start: ${failure.message}`;

@@ -161,8 +161,8 @@ def _owners(canvas: _Canvas, surfaces: list[Draw], camera: Camera) -> np.ndarray
     gpu.state.depth_test_set("LESS_EQUAL")
     with canvas.solid.bind():
         _run(surfaces, camera)
-    keys: Any = canvas.keys.read()
-    return np.asarray(keys).reshape(canvas.keys.height, canvas.keys.width, 2)[::-2, ::2, 0].astype(np.uint32)
+        keys = canvas.solid.read_color(0, 0, canvas.keys.width, canvas.keys.height, 1, 1, "UINT")
+    return np.asarray(keys).reshape(canvas.keys.height, canvas.keys.width)[::-2, ::2].astype(np.uint32)
 
 
 def warm_up() -> None:

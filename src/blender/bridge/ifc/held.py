@@ -62,7 +62,9 @@ def write(model: ifcopenshell.file, name: str) -> None:
 
 def parser_complaints() -> list[str]:
     """What the parser has objected to since it was last asked. A lazy model is parsed as it is read."""
-    return list(dict.fromkeys(_LOG_LINE.findall(ifcopenshell.get_log())))
+    lines = dict.fromkeys(_LOG_LINE.findall(ifcopenshell.get_log()))
+    # The server finds these in its index, where they stay true after an edit.
+    return [line for line in lines if "non-unique GlobalId" not in line]
 
 
 def match_selector(selector: str) -> dict[str, Any]:
