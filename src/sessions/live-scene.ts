@@ -22,6 +22,7 @@ const SceneEdit = Type.Object({
     moved: Type.Array(Type.Tuple([Type.Integer(), Type.Array(Type.Array(Type.Number()))])),
     deleted: Ids,
     altered: Type.Array(Type.Tuple([Type.Integer(), Type.Array(Type.String())])),
+    added: Type.Array(Type.String()),
     reloaded: Type.Boolean(),
   }),
 });
@@ -38,6 +39,8 @@ export class LiveScene {
   holds: SceneState | undefined = FIRST_STATE.scene;
   private mirrored: ModelIndex | undefined;
   private twins = new Map<number, Twin>();
+  /** Products whose objects were removed, and with them whatever the scene had done to those. */
+  private readonly dropped = new Set<number>();
 
   constructor(
     private readonly blender: BlenderProcess,
@@ -48,7 +51,8 @@ export class LiveScene {
   /** `bringFiles` is called before a snapshot is loaded, since that may link to them. */
   async bring(wanted: SceneState, model: Model | undefined, bringFiles: () => Promise<void>): Promise<void> {
     if (this.holds === wanted && this.mirrored === model?.index) return;
-    const held = this.holds;
+    const returning = [...this.dropped].some((id) => model?.index.objects.get(id));
+    const held = returning && wanted.start !== 'empty' ? undefined : this.holds;
     this.holds = undefined;
     const calls: SceneCall[] = [];
     let from = wanted;
@@ -87,6 +91,8 @@ export class LiveScene {
       twin.some((value, at) => this.twins.get(twin[0])?.[at] !== value),
     );
     const removed = [...this.twins.keys()].filter((id) => !wanted.has(id));
+    for (const id of removed) this.dropped.add(id);
+    for (const [id] of products) this.dropped.delete(id);
     if (products.length || removed.length) {
       await this.blender.call(syncObjects, { products, removed, reset, unrendered: UNRENDERED_COLLECTIONS });
     }
@@ -96,7 +102,7 @@ export class LiveScene {
   /** For objects that Blender has moved or lost, so that the next `mirror` sets them again. Without ids, for all. */
   forget(ids?: number[]): void {
     this.mirrored = undefined;
-    if (!ids) this.twins.clear();
+    if (!ids) for (const known of [this.twins, this.dropped]) known.clear();
     for (const id of ids ?? []) if (this.twins.has(id)) this.twins.set(id, [id, '', '', 0, 0]);
   }
 

@@ -1,3 +1,4 @@
+import { hostsFirst } from '../model/hosts-first.js';
 import { Problem } from '../problem.js';
 import type { Draft } from './draft.js';
 import type { Live } from './live.js';
@@ -22,9 +23,12 @@ const HARMLESS = new Set(['not_found', 'invalid_input', 'invalid_path']);
 export async function runSceneEdit(draft: Draft, call: SceneCall, options: SceneEditOptions): Promise<unknown> {
   if (options.runsCode) await draft.withSettledModel();
   const live = await draft.withScene();
+  // With exec, a render can run code too, by way of Freestyle.
+  const mayRunCode = options.runsCode || options.mayExec;
+  if (mayRunCode) await live.importing?.done;
   const run = async (): Promise<SceneEdit> => {
     live.scene.holds = live.described = undefined;
-    live.hasRunCode ||= options.runsCode;
+    live.hasRunCode ||= mayRunCode;
     try {
       return await live.blender.call(editScene, { ...call, may_exec: options.mayExec, runs_code: options.runsCode });
     } catch (error) {
@@ -57,9 +61,9 @@ export async function runSceneEdit(draft: Draft, call: SceneCall, options: Scene
   return result;
 }
 
-/** Says whether the objects and the model had to be brought together again. */
+/** Says whether the edit changed the model's objects, which only a snapshot can then be trusted to hold. */
 async function followInModel(draft: Draft, live: Live, findings: SceneEdit['findings']): Promise<boolean> {
-  const { moved, deleted, altered, reloaded } = findings;
+  const { moved, deleted, altered, added, reloaded } = findings;
   if (reloaded) live.scene.forget();
   const model = await draft.modelIfAny();
   if (!model) return reloaded;
@@ -69,14 +73,21 @@ async function followInModel(draft: Draft, live: Live, findings: SceneEdit['find
 
   const changes = altered.flatMap(([id, traits]) => {
     const row = index.objects.get(id);
-    return row ? [{ name: index.nameOf(row), altered: traits }] : [];
+    return row && traits.length ? [{ name: index.nameOf(row), altered: traits }] : [];
   });
   draft.notes.push(...describeUnheld(changes));
+  if (added.length) {
+    const names = someOf(added.map((name) => `"${name}"`));
+    draft.notes.push(
+      `New objects are in the scene only, not in the IFC model: ${names}. create_elements adds elements.`,
+    );
+  }
 
   if (moved.length || deleted.length) live.scene.forget([...moved.map(([id]) => id), ...deleted]);
   const { origin } = await model.geometry();
   const placements = moved
     .filter(([id]) => exists(id))
+    .sort(([a], [b]) => hostsFirst(index, a, b))
     .map(([id, rows]) => [id, rows.map((row, axis) => row.with(3, (row[3] ?? 0) + (origin[axis] ?? 0)))]);
   if (placements.length) await draft.changeModel('place_elements', { placements });
   const ids = deleted.filter(exists);
@@ -86,16 +97,20 @@ async function followInModel(draft: Draft, live: Live, findings: SceneEdit['find
       `${(gone as unknown[]).length} IFC objects were deleted from the model too. undo brings them back.`,
     );
   }
-  return reloaded || moved.length > 0 || deleted.length > 0;
+  return reloaded || [moved, deleted, altered].some((found) => found.length > 0);
 }
 
 /** A note on changes to IFC objects that only the scene holds, or none if there are none. */
 export function describeUnheld(objects: { name: string; altered: string[] }[]): string[] {
   if (!objects.length) return [];
-  const listed = objects.slice(0, MOST_NAMES_IN_A_NOTE).map(({ name, altered }) => `"${name}" (${altered.join(', ')})`);
-  const more = objects.length > listed.length ? `, and ${objects.length - listed.length} more` : '';
+  const listed = someOf(objects.map(({ name, altered }) => `"${name}" (${altered.join(', ')})`));
   return [
-    `IFC cannot hold these changes made in Blender, so they are in the scene only: ${listed.join(', ')}${more}. ` +
+    `IFC cannot hold these changes made in Blender, so they are in the scene only: ${listed}. ` +
       'save keeps them in a .blend file, and refresh_geometry discards them.',
   ];
+}
+
+function someOf(names: string[]): string {
+  const more = names.length > MOST_NAMES_IN_A_NOTE ? `, and ${names.length - MOST_NAMES_IN_A_NOTE} more` : '';
+  return names.slice(0, MOST_NAMES_IN_A_NOTE).join(', ') + more;
 }

@@ -17,12 +17,12 @@ def edit_model(operations: serve.Handlers, operation: str, params: dict[str, Any
 def edit_scene(
     operations: serve.Handlers, operation: str, params: dict[str, Any], may_exec: bool, runs_code: bool
 ) -> dict[str, Any]:
-    run, review = serve.find(operations, operation), Review(everything=runs_code)
+    run = serve.find(operations, operation)
+    review = Review(everything=runs_code, runs_operators=runs_code or operation == "call_operator")
     guard.allow_exec(may_exec)
     if operation == "set_property":
-        # Blender re-evaluates nothing for a name or a custom property.
         with contextlib.suppress(CallerError):
-            review.suspect(lookup.find_by_name(params["collection"], params["name"]))
+            review.address(lookup.find_by_name(params["collection"], params["name"]))
     try:
         with review.watching():
             if runs_code:

@@ -9,6 +9,11 @@ import bpy
 
 from bridge.errors import CallerError
 
+_types: Any = bpy.types
+DATA_COLLECTIONS = frozenset(
+    rna.identifier for rna in _types.BlendData.bl_rna.properties if rna.type == "COLLECTION"
+) - {"all_ids"}
+
 _MAX_REMEMBERED = 100_000
 # Blender walks a list to find a name, which takes longer as the scene grows.
 _found: dict[tuple[str, str], Any] = {}
@@ -20,6 +25,8 @@ def find_by_name(collection: str, name: str) -> Any:
         known = _found[collection, name]
         if known.name == name and known.library is None:
             return known
+    if collection not in DATA_COLLECTIONS:
+        raise unknown_name(f'bpy.data has no collection "{collection}".', collection, DATA_COLLECTIONS)
     datablocks = getattr(bpy.data, collection)
     # Blender would read a name only as far as its first NUL, and cannot read a lone surrogate.
     found = datablocks.get(name) if name.isprintable() else next((d for d in datablocks if d.name == name), None)

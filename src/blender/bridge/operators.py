@@ -19,6 +19,8 @@ _context: Any = bpy.context
 # These free the window that an override would go back to.
 _SCENE_LOADERS = ("wm.open_mainfile", "wm.read_")
 _BLEND_LOADERS = (*_SCENE_LOADERS, "wm.append", "wm.link", "wm.lib_", "wm.id_linked_relocate")
+# Blender's own idea of the current file can be a snapshot, which is in no workspace.
+_SAVERS = ("wm.save_mainfile", "wm.save_as_mainfile")
 _NODE_EDITORS = ("ShaderNodeTree", "GeometryNodeTree", "CompositorNodeTree")
 _HINT = "describe_operator lists the parameters, and scene_graph shows the mode and the selection."
 
@@ -32,6 +34,8 @@ def call_operator(
     except (KeyError, AttributeError) as error:
         raise CallerError("not_found", f'There is no operator "{idname}".', "Use search_operators.") from error
     arguments = _convert(definition, params, idname)
+    if idname in _SAVERS and not arguments.get("filepath"):
+        raise CallerError("invalid_input", f"{idname} needs a filepath.", "Give one, or use the save tool.")
     paths = {name: links.absolute(arguments[name]) for name in path_parameters or ()}
     if idname.startswith(_BLEND_LOADERS):
         _check_libraries({**arguments, **paths})

@@ -62,8 +62,6 @@ def _reply(place: _Place, path: str) -> dict[str, Any]:
 
 
 def _find(collection: str, name: str, path: str) -> _Place:
-    if collection not in rna_input.DATA_COLLECTIONS:
-        raise unknown_name(f'bpy.data has no collection "{collection}".', collection, rna_input.DATA_COLLECTIONS)
     first, *rest = _parse(path)
     place = _step(find_by_name(collection, name), None, first, path)
     for step in rest:

@@ -9,12 +9,9 @@ import mathutils
 
 from bridge import links
 from bridge.errors import CallerError
-from bridge.lookup import find_by_name
+from bridge.lookup import DATA_COLLECTIONS, find_by_name
 
 _types: Any = bpy.types
-DATA_COLLECTIONS = frozenset(
-    rna.identifier for rna in _types.BlendData.bl_rna.properties if rna.type == "COLLECTION"
-) - {"all_ids"}
 
 _PATH_SUBTYPES = ("FILE_PATH", "DIR_PATH", "FILE_NAME")
 # Text that Blender joins to a folder which is held elsewhere.

@@ -5,19 +5,19 @@ from typing import Any
 import bpy
 
 from bridge import files, guard, workspace
-from bridge.scene import mirror
+from bridge.scene import mirror, snapshots
 
 
 def reset_scene(empty: bool) -> None:
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=empty, load_ui=False)
     guard.after_edit()
-    mirror.adopt_loaded_scene()
+    snapshots.adopt_loaded_scene()
 
 
 def open_blend(name: str) -> dict[str, Any]:
     notes = guard.open_blend(workspace.resolve(name))
     # A caller's file has no say in which objects stand for products.
-    mirror.adopt_loaded_scene(trusted=False)
+    snapshots.adopt_loaded_scene(trusted=False)
     scene: Any = bpy.context.scene
     return {"objects": len(scene.objects), "notes": notes}
 
@@ -29,7 +29,11 @@ def save_blend(name: str) -> None:
 
 
 def save_snapshot(name: str) -> None:
-    with mirror.left_out_of_file():
+    # A .blend file holds only the name of an image, so pixels that were painted or baked would be lost.
+    for image in bpy.data.images:
+        if image.is_dirty:
+            image.pack()
+    with snapshots.left_out_of_file():
         guard.save_blend(files.private(name), snapshot=True)
 
 
@@ -39,7 +43,7 @@ def load_snapshot(name: str) -> None:
         guard.open_blend(path)
     finally:
         path.unlink()
-    mirror.adopt_loaded_scene()
+    snapshots.adopt_loaded_scene()
 
 
 def select(products: list[int], names: list[str]) -> None:

@@ -1,68 +1,61 @@
 """The Blender objects that stand for a model's products. They are made only once something needs the scene."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
-from bridge.scene import colors, packs
-from bridge.scene.product_meshes import ProductMeshes, shape_fingerprint
+from bridge.scene import motion, packs
+from bridge.scene.product_meshes import ProductMeshes
+from bridge.scene.traits import MATERIALS, MESH, STAMP, Traits
 
-_MEMO = "_bimyard"
-MESH = "mesh"
+TRANSFORM = "transform"
 
 
 @dataclass(eq=False)
 class Twin:
-    """A product's object, and how it was when the model and the scene last agreed."""
+    """A product's object, what the model says of it, and how it was when it was last looked at."""
 
     step_id: int
     item: Any
     uid: int
-    matrix: Any = None
-    traits: dict[str, Any] = field(default_factory=dict)
-    #: The traits that were changed in Blender and that IFC cannot hold. Such an object is drawn and saved as it is.
+    #: The model's placement, mesh name and traits.
+    placed: Any = None
+    body: str | None = None
+    made: dict[str, Any] = field(default_factory=dict)
+    world: Any = None
+    seen: dict[str, Any] = field(default_factory=dict)
+    #: What differs from the model, and IFC cannot hold. Such an object is drawn and saved as it is.
     altered: set[str] = field(default_factory=set)
+
+    def observe(self, traits: Traits) -> None:
+        self.world, self.seen = motion.world_of(self.item), traits.of(self.item)
+        parts = (self.item.data, *(slot.material for slot in self.item.material_slots))
+        for part in filter(None, parts):
+            by_part.setdefault(part.session_uid, set()).add(self.step_id)
 
 
 twins: dict[int, Twin] = {}
 by_uid: dict[int, Twin] = {}
-_memo: dict[str, Any] = {}
-
-
-def traits_of(item: Any, known: dict[Any, Any]) -> dict[str, Any]:
-    """`known` spares the work for meshes and materials that objects share."""
-
-    def once(datablock: Any, describe: Any) -> Any:
-        if datablock not in known:
-            known[datablock] = describe(datablock)
-        return known[datablock]
-
-    editing = item.mode != "OBJECT"
-    return {
-        "name": item.name,
-        MESH: item.type == "MESH" and (editing or once(item.data, shape_fingerprint)),
-        "materials": [once(slot.material, colors.color_of) for slot in item.material_slots],
-        "modifiers": len(item.modifiers),
-        "constraints": len(item.constraints),
-        "parent": item.parent and item.parent.name,
-        "animation": item.animation_data is not None,
-        "custom properties": len(item.keys()),
-    }
+#: The products that use each mesh and material, or once did.
+by_part: dict[int, set[int]] = {}
+#: From a snapshot, for the objects that it left out: whether each is selected or hidden, and which is active.
+pending: dict[str, Any] = {}
 
 
 def sync_objects(
     products: list[list[Any]], removed: list[int], unrendered: list[str], reset: dict[str, Any] | None = None
 ) -> None:
     """Each product is [STEP id, name, collection, pack, row]. Those to `reset` lose what was altered in Blender."""
+    if pending:
+        removed = list(twins.keys() - {product[0] for product in products})
     _remove([twins[step_id] for step_id in removed if step_id in twins])
     if reset:
         _reset(**reset)
-    meshes, known = ProductMeshes(), {}
+    traits = Traits()
+    meshes = ProductMeshes(traits)
     collections = {
         name: _collection(name, name in unrendered) for name in dict.fromkeys(product[2] for product in products)
     }
@@ -71,108 +64,94 @@ def sync_objects(
         if (twin := twins.get(step_id)) and "name" not in twin.altered and twin.item.name != name:
             twin.item.name = f"~{step_id}"
     for step_id, name, collection, key, row in products:
-        pack = packs.held[key]
-        twin = _place(step_id, name, collections[collection], meshes.mesh_of(pack, row, name))
-        twin.item.matrix_world = Matrix(pack.product_matrix[row].tolist())
-        twin.matrix = twin.item.matrix_world.copy()
-        twin.traits = traits_of(twin.item, known)
-    _apply_memo({product[0] for product in products})
+        twin = _build(step_id, name, collections[collection], meshes, packs.held[key], row)
+        _place(twin, packs.held[key].product_matrix[row])
+        twin.observe(traits)
+        twin.made = twin.seen | {trait: twin.made[trait] for trait in twin.altered & twin.made.keys()}
+        if "name" in twin.altered:
+            twin.made["name"] = name
     view_layer().update()
+    _keep_children_in_place()
+    _apply_pending()
+
+
+def add(step_id: int, item: Any) -> Twin:
+    twins[step_id] = by_uid[item.session_uid] = Twin(step_id, item, item.session_uid)
+    return twins[step_id]
 
 
 def forget(deleted: list[Twin]) -> None:
     for twin in deleted:
         del twins[twin.step_id], by_uid[twin.uid]
-
-
-def adopt_loaded_scene(trusted: bool = True) -> None:
-    """After any load: the old objects are gone, and a snapshot says which of the new ones stand for products."""
-    forget(list(twins.values()))
-    scene: Any = bpy.context.scene
-    _memo.clear()
-    if (memo := scene.pop(_MEMO, None)) and trusted:
-        _memo.update(json.loads(memo))
-    for name, (step_id, altered) in _memo.get("kept", {}).items():
-        _add(step_id, bpy.data.objects[name]).altered = set(altered)
-
-
-@contextmanager
-def left_out_of_file() -> Iterator[None]:
-    """While a snapshot is saved, Blender skips all that the model can rebuild."""
-    skipped = _rebuildable()
-    scene: Any = bpy.context.scene
-    active = view_layer().objects.active
-    scene[_MEMO] = json.dumps(
-        {
-            "kept": {t.item.name: [t.step_id, sorted(t.altered)] for t in twins.values() if t.item not in skipped},
-            "flags": {t.step_id: flags for t in twins.values() if t.item in skipped and any(flags := _flags(t.item))},
-            "active": twin.step_id if active and (twin := by_uid.get(active.session_uid)) else None,
-        }
-    )
-    for datablock in skipped:
-        datablock.is_runtime_data = True
-    try:
-        yield
-    finally:
-        del scene[_MEMO]
-        for datablock in skipped:
-            datablock.is_runtime_data = False
+    if not twins:
+        by_part.clear()
 
 
 def view_layer() -> Any:
     return bpy.context.view_layer
 
 
-def _rebuildable() -> set[Any]:
-    """Objects as the model made them, their meshes and their materials, unless something else uses them."""
-    objects = {twin.item for twin in twins.values() if not twin.altered}
-    if not objects:
-        return set()
-    meshes = {item.data for item in objects} - {None}
-    materials = {material for mesh in meshes for material in mesh.materials} - {None}
-    users = bpy.data.user_map(subset=[*objects, *meshes, *materials])
-    homes = {*bpy.data.scenes, *(collection for collection in bpy.data.collections if _MEMO in collection)}
-    linked_directly = {item for scene in bpy.data.scenes for item in scene.collection.objects}
-    skipped = {item for item in objects - linked_directly if users[item] <= homes}
-    for layer in (meshes, materials):
-        skipped |= {datablock for datablock in layer if users[datablock] <= skipped}
-    return skipped
-
-
 def _reset(ids: list[int], what: str) -> None:
-    altered = [twin for step_id in ids if (twin := twins.get(step_id)) and twin.altered]
-    for twin in altered:
+    for twin in (twins[step_id] for step_id in ids if step_id in twins):
         twin.altered.discard("name")
     if what == "all":
-        _remove([twin for twin in altered if twin.altered])
+        _remove([twin for step_id in ids if (twin := twins.get(step_id)) and twin.altered])
 
 
-def _place(step_id: int, name: str, collection: Any, mesh: Any) -> Twin:
-    twin = twins.get(step_id)
-    if twin and (twin.item.data is None) != (mesh is None):
+def _build(step_id: int, name: str, collection: Any, meshes: ProductMeshes, pack: packs.Pack, row: int) -> Twin:
+    twin, body = twins.get(step_id), meshes.name_of(pack, row)
+    if twin and (twin.body is None) != (body is None):
         # An object cannot change between an empty and a mesh.
         _remove([twin])
         twin = None
     if twin is None:
-        twin = _add(step_id, bpy.data.objects.new(name, mesh))
+        twin = add(step_id, bpy.data.objects.new(name, body and meshes.mesh(body, pack, row)))
         collection.objects.link(twin.item)
-        return twin
-    item = twin.item
-    if "name" not in twin.altered:
-        item.name = name
-    if mesh and not twin.altered & {MESH, "materials"}:
-        old, item.data = item.data, mesh
-        _remove_unused([old])
-    for home in item.users_collection:
-        if _MEMO in home and home != collection:
-            home.objects.unlink(item)
-            collection.objects.link(item)
+    else:
+        if "name" not in twin.altered:
+            twin.item.name = name
+        if body and body != twin.body and MESH not in twin.altered:
+            _swap_mesh(twin, meshes.mesh(body, pack, row))
+        _rehome(twin.item, collection)
+    twin.body = body
     return twin
 
 
-def _add(step_id: int, item: Any) -> Twin:
-    twins[step_id] = by_uid[item.session_uid] = Twin(step_id, item, item.session_uid)
-    return twins[step_id]
+def _swap_mesh(twin: Twin, mesh: Any) -> None:
+    old = twin.item.data
+    if old.is_editmode:
+        twin.altered.add(MESH)
+        return
+    twin.item.data = mesh.copy() if MATERIALS in twin.altered else mesh
+    for slot, material in enumerate(old.materials[: len(mesh.materials)] if MATERIALS in twin.altered else ()):
+        twin.item.data.materials[slot] = material
+    _remove_unused({old})
+
+
+def _rehome(item: Any, collection: Any) -> None:
+    homes = item.users_collection
+    for home in homes:
+        if STAMP in home and collection not in homes:
+            home.objects.unlink(item)
+            collection.objects.link(item)
+            return
+
+
+def _place(twin: Twin, placed: np.ndarray) -> None:
+    """An object that was scaled or the like keeps that, and makes the same move as its product."""
+    if not twin.altered or not np.allclose(twin.placed, placed, rtol=0, atol=1e-9):
+        world = placed @ np.linalg.inv(twin.placed) @ twin.world if TRANSFORM in twin.altered else placed
+        twin.item.matrix_world = Matrix(world.tolist())
+    twin.placed = placed
+
+
+def _keep_children_in_place() -> None:
+    """The model, not a parent in Blender, says where a product is."""
+    children = [twin for twin in twins.values() if "parent" in twin.altered]
+    for twin in sorted(children, key=lambda each: -len(each.item.children_recursive)):
+        if not motion.is_same(motion.world_of(twin.item), twin.world):
+            twin.item.matrix_world = Matrix(twin.world.tolist())
+            view_layer().update()
 
 
 def _remove(gone: list[Twin]) -> None:
@@ -183,38 +162,43 @@ def _remove(gone: list[Twin]) -> None:
         _remove_unused(meshes)
 
 
-def _remove_unused(meshes: Any) -> None:
+def _remove_unused(meshes: set[Any]) -> None:
+    """With the model's materials that only they used, so that both can be made again under their names."""
     if unused := [mesh for mesh in meshes if mesh.users == 0]:
+        materials = {material for mesh in unused for material in mesh.materials if material and STAMP in material}
         bpy.data.batch_remove(unused)
+        if orphans := [material for material in materials if material.users == 0]:
+            bpy.data.batch_remove(orphans)
 
 
 def _collection(name: str, unrendered: bool) -> Any:
     scene: Any = bpy.context.scene
-    collection: Any = bpy.data.collections.get(name)
+    # By its stamp, since it may have been renamed.
+    collection: Any = next((each for each in bpy.data.collections if each.get(STAMP) == name), None)
     if collection is None:
         collection = bpy.data.collections.new(name)
-        collection[_MEMO], collection.hide_render = True, unrendered
+        collection[STAMP], collection.hide_render = name, unrendered
     if collection not in scene.collection.children_recursive:
         scene.collection.children.link(collection)
     return collection
 
 
-def _flags(item: Any) -> list[bool]:
+def flags_of(item: Any) -> list[bool]:
     return [item.select_get(), item.hide_get(), item.hide_viewport, item.hide_render, item.hide_select]
 
 
-def _apply_memo(present: set[int]) -> None:
-    if not _memo:
+def _apply_pending() -> None:
+    if not pending:
         return
-    _remove([twin for step_id, twin in twins.items() if step_id not in present])
-    view_layer().update()
-    for step_id, (selected, hidden, *switches) in _memo["flags"].items():
+    for step_id, (selected, hidden, *switches) in pending["flags"].items():
         if twin := twins.get(int(step_id)):
-            twin.item.hide_viewport, twin.item.hide_render, twin.item.hide_select = switches
+            if any(switches):
+                twin.item.hide_viewport, twin.item.hide_render, twin.item.hide_select = switches
             if selected:
                 twin.item.select_set(True)
             if hidden:
                 twin.item.hide_set(True)
-    if twin := twins.get(_memo["active"]):
+    if twin := twins.get(pending["active"]):
         view_layer().objects.active = twin.item
-    _memo.clear()
+    pending.clear()
+    view_layer().update()

@@ -1,6 +1,7 @@
 """Blender meshes for a model's products: one for all the products that look alike."""
 
-import zlib
+import hashlib
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -8,27 +9,47 @@ import numpy as np
 
 from bridge.scene import colors
 from bridge.scene.packs import Pack
+from bridge.scene.traits import STAMP, Traits
 
 
 class ProductMeshes:
-    def __init__(self) -> None:
-        self._meshes: dict[tuple[int, bytes], Any] = {}
-        self._materials: dict[str, Any] = {}
+    """Meshes and materials are named after their content, so they have the same names after a recovery."""
 
-    def mesh_of(self, pack: Pack, row: int, name: str) -> Any:
-        """In the frame of the product's placement. None for a product without a body."""
-        parts = np.arange(*pack.product_part_start[row : row + 2])
+    def __init__(self, traits: Traits) -> None:
+        self._traits = traits
+        self._shapes: dict[tuple[Pack, int], bytes] = {}
+        self._meshes = _as_made(bpy.data.meshes, traits.of_mesh)
+        self._materials = _as_made(bpy.data.materials, traits.of_material)
+        self._found: dict[str, Any] = {}
+
+    def name_of(self, pack: Pack, row: int) -> str | None:
+        """None for a product without a body."""
+        parts, local = _parts_of(pack, row)
         if not len(parts):
             return None
-        local = np.linalg.inv(pack.product_matrix[row]) @ pack.part_matrix[parts]
-        likeness = (pack.part_shape[parts], local.round(5) + 0.0, pack.part_color[parts])
-        key = (id(pack), b"".join(array.tobytes() for array in likeness))
-        if key not in self._meshes:
-            self._meshes[key] = self._build(pack, parts, local, name)
-        return self._meshes[key]
+        shapes = b"".join(self._shape(pack, shape) for shape in pack.part_shape[parts].tolist())
+        likeness = shapes + (local.round(5) + 0.0).tobytes() + pack.part_color[parts].tobytes()
+        return f"IFC {hashlib.sha256(likeness).hexdigest()[:16]}"
 
-    def _build(self, pack: Pack, parts: np.ndarray, local: np.ndarray, name: str) -> Any:
-        positions, triangles, _, owner = pack.join(parts, local)
+    def mesh(self, name: str, pack: Pack, row: int) -> Any:
+        """In the frame of the product's placement."""
+        if name not in self._found:
+            colors_used = pack.part_color[slice(*pack.product_part_start[row : row + 2])].tolist()
+            materials = [self._material(tuple(color)) for color in colors_used]
+            slots = list(dict.fromkeys(materials))
+            usable = (mesh for mesh in self._meshes(name) if mesh.materials[:] == slots)
+            self._found[name] = next(usable, None) or self._build(name, pack, row, materials)
+        return self._found[name]
+
+    def _shape(self, pack: Pack, shape: int) -> bytes:
+        if (pack, shape) not in self._shapes:
+            positions = pack.positions[slice(*pack.shape_vertex_start[shape : shape + 2])]
+            triangles = pack.triangles_of(pack.shape_level_start[shape])
+            self._shapes[pack, shape] = hashlib.sha256(positions.tobytes() + triangles.tobytes()).digest()
+        return self._shapes[pack, shape]
+
+    def _build(self, name: str, pack: Pack, row: int, materials: list[Any]) -> Any:
+        positions, triangles, _, owner = pack.join(*_parts_of(pack, row))
         mesh: Any = bpy.data.meshes.new(name)
         mesh.vertices.add(len(positions))
         mesh.loops.add(triangles.size)
@@ -36,29 +57,39 @@ class ProductMeshes:
         mesh.attributes["position"].data.foreach_set("vector", positions.ravel())
         mesh.attributes[".corner_vert"].data.foreach_set("value", triangles.ravel().view(np.int32))
         mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
-        slots: dict[colors.Rgba, int] = {}
-        slot_of_part = [slots.setdefault(tuple(color), len(slots)) for color in pack.part_color[parts].tolist()]
-        for color in slots:
-            mesh.materials.append(self._material(color))
+        slots: dict[Any, int] = {}
+        slot_of_part = [slots.setdefault(material, len(slots)) for material in materials]
+        for material in slots:
+            mesh.materials.append(material)
         if len(slots) > 1:
             by_triangle = np.array(slot_of_part, np.int32)[owner[triangles[:, 0]]]
             mesh.attributes.new("material_index", "INT", "FACE").data.foreach_set("value", by_triangle)
         mesh.shade_flat()
         mesh.update(calc_edges=True)
+        mesh[STAMP] = self._traits.of_mesh(mesh)
         return mesh
 
     def _material(self, color: colors.Rgba) -> Any:
-        name = "IFC " + bytes(round(255 * channel) for channel in color).hex()
-        if name not in self._materials:
-            self._materials[name] = bpy.data.materials.get(name)
-        if self._materials[name] is None:
-            self._materials[name] = bpy.data.materials.new(name)
-            colors.paint(self._materials[name], color)
-        return self._materials[name]
+        channels = bytes(round(255 * channel) for channel in color)
+        name = f"IFC {channels.hex()}"
+        if name not in self._found:
+            material = next(iter(self._materials(name)), None)
+            if material is None:
+                material = bpy.data.materials.new(name)
+                colors.paint(material, tuple(channel / 255 for channel in channels))
+                material[STAMP] = self._traits.of_material(material)
+            self._found[name] = material
+        return self._found[name]
 
 
-def shape_fingerprint(mesh: Any) -> tuple[int, int]:
-    positions = np.empty(3 * len(mesh.vertices), np.float32)
-    if len(positions):
-        mesh.attributes["position"].data.foreach_get("vector", positions)
-    return len(mesh.loops), zlib.crc32(positions.data)
+def _parts_of(pack: Pack, row: int) -> tuple[np.ndarray, np.ndarray]:
+    parts = np.arange(*pack.product_part_start[row : row + 2])
+    return parts, np.linalg.inv(pack.product_matrix[row]) @ pack.part_matrix[parts]
+
+
+def _as_made(datablocks: Any, digest: Callable[[Any], int]) -> Callable[[str], list[Any]]:
+    """Finds those that were made under a name and have not been changed since. Blender numbers a second one."""
+    by_name: dict[str, list[Any]] = {}
+    for name, datablock in datablocks.items():
+        by_name.setdefault(name.partition(".")[0], []).append(datablock)
+    return lambda name: [each for each in by_name.get(name, ()) if not each.library and each.get(STAMP) == digest(each)]

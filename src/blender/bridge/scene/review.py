@@ -7,18 +7,20 @@ from typing import Any
 import bpy
 import numpy as np
 
-from bridge.scene import mirror
+from bridge.scene import mirror, motion, snapshots
+from bridge.scene.traits import MATERIALS, MESH, Traits
 
-#: Blender keeps matrices in float32.
-_NOISE = 1e-5
-_NOT_RIGID = 1e-4
+#: With these, where an object is depends on more than an edit.
+_DRIVEN = {"constraints", "animation"}
 
 
 class Review:
-    def __init__(self, everything: bool) -> None:
+    def __init__(self, *, everything: bool, runs_operators: bool) -> None:
         self._everything = everything
         self._updated: set[int] = set()
+        self._addressed: int | None = None
         self._reloaded = False
+        self._objects_before = _object_uids() if runs_operators and mirror.twins else None
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -44,50 +46,82 @@ class Review:
                 if hook in registered:
                     registered.remove(hook)
 
+    def address(self, datablock: Any) -> None:
+        """The edit names this datablock. Blender re-evaluates nothing for a name or a custom property."""
+        self._addressed = datablock.session_uid
+
     def findings(self) -> dict[str, Any]:
-        """Moves and deletions, which the model can hold, and the traits that it cannot."""
-        found: dict[str, Any] = {"moved": [], "deleted": [], "altered": [], "reloaded": self._reloaded}
+        """Moves and deletions, which the model can hold, and the traits and objects that it cannot."""
+        found: dict[str, Any] = {"moved": [], "deleted": [], "altered": [], "added": [], "reloaded": self._reloaded}
         if self._reloaded:
-            mirror.adopt_loaded_scene(trusted=False)
+            snapshots.adopt_loaded_scene(trusted=False)
         if self._reloaded or not mirror.twins:
             return found
-        found["deleted"] = _forget_deleted()
-        known: dict[Any, Any] = {}
-        for twin in self._suspects():
-            now = mirror.traits_of(twin.item, known)
-            changed = {trait for trait, value in now.items() if value != twin.traits[trait]}
-            matrix, before = np.array(twin.item.matrix_world), np.array(twin.matrix)
-            if not np.allclose(matrix, before, rtol=1e-6, atol=_NOISE):
-                if _is_rigid(matrix) and not changed & {"constraints", "animation"}:
-                    found["moved"].append([twin.step_id, matrix.tolist()])
-                else:
-                    changed.add("transform")
-            twin.traits, twin.matrix = now, twin.item.matrix_world.copy()
-            twin.altered |= changed
-            if changed:
-                found["altered"].append([twin.step_id, sorted(changed)])
+        if self._objects_before is not None:
+            found["deleted"], found["added"] = _comings_and_goings(self._objects_before)
+        traits, suspects = Traits(), self._suspects()
+        for twin in (pending := sorted(suspects, key=lambda each: each.step_id)):
+            changed, moved = _examine(twin, traits)
+            if moved:
+                found["moved"].append([twin.step_id, twin.placed.tolist()])
+            # A modifier's settings and the like are no traits, so an edit of an altered object always counts.
+            if changed or (twin.altered and twin.uid == self._addressed):
+                found["altered"].append([twin.step_id, sorted(twin.altered)])
+            if changed & {MESH, MATERIALS} and twin.item.data:
+                sharing = _users_of({twin.item.data.session_uid}) - suspects
+                suspects |= sharing
+                pending += sharing
         return found
 
-    def suspect(self, datablock: Any) -> None:
-        self._updated.add(datablock.session_uid)
-
-    def _suspects(self) -> list[mirror.Twin]:
-        materials = (material.session_uid for material in bpy.data.materials)
-        if self._everything or not self._updated.isdisjoint(materials):
-            return list(mirror.twins.values())
-        uids = self._updated | {item.session_uid for item in mirror.view_layer().objects.selected}
-        return [mirror.by_uid[uid] for uid in sorted(uids) if uid in mirror.by_uid]
+    def _suspects(self) -> set[mirror.Twin]:
+        if self._everything:
+            return set(mirror.twins.values())
+        uids = self._updated | {self._addressed or 0}
+        if self._objects_before is not None:
+            uids |= {item.session_uid for item in mirror.view_layer().objects.selected}
+        return {mirror.by_uid[uid] for uid in uids if uid in mirror.by_uid} | _users_of(uids)
 
 
-def _forget_deleted() -> list[int]:
+def _examine(twin: mirror.Twin, traits: Traits) -> tuple[set[str], bool]:
+    """Gives the traits that this edit changed, and whether it gave the product a new placement."""
+    seen, world, placed = twin.seen, twin.world, None
+    twin.observe(traits)
+    changed = {trait for trait, value in twin.seen.items() if value != seen[trait]}
+    twin.altered = {trait for trait, value in twin.seen.items() if value != twin.made[trait]} | twin.altered - {*seen}
+    if not motion.is_same(twin.world, world):
+        # Applying a transform or setting the origin changes the mesh and the matrix, and moves nothing.
+        if MESH not in changed and not twin.altered & _DRIVEN:
+            placed = motion.carried(twin.placed, world, twin.world)
+        if placed is None:
+            changed.add(mirror.TRANSFORM)
+        else:
+            twin.placed = placed
+    if mirror.TRANSFORM in changed:
+        twin.altered.add(mirror.TRANSFORM)
+        if motion.is_same(twin.world, twin.placed):
+            twin.altered.remove(mirror.TRANSFORM)
+    return changed, placed is not None
+
+
+def _users_of(parts: set[int]) -> set[mirror.Twin]:
+    step_ids = (step_id for uid in parts for step_id in mirror.by_part.get(uid, ()))
+    return {mirror.twins[step_id] for step_id in step_ids if step_id in mirror.twins}
+
+
+def _object_uids() -> np.ndarray:
     objects: Any = bpy.data.objects
     uids = np.empty(len(objects), np.int32)
     objects.foreach_get("session_uid", uids)
-    deleted = [mirror.by_uid[uid] for uid in mirror.by_uid.keys() - set(uids.tolist())]
+    return uids
+
+
+def _comings_and_goings(before: np.ndarray) -> tuple[list[int], list[str]]:
+    """The products whose objects are gone, and the names of new objects."""
+    now = _object_uids()
+    gone = before[np.isin(before, now, invert=True)].tolist()
+    deleted = [mirror.by_uid[uid] for uid in gone if uid in mirror.by_uid]
     mirror.forget(deleted)
-    return sorted(twin.step_id for twin in deleted)
-
-
-def _is_rigid(matrix: np.ndarray) -> bool:
-    axes = matrix[:3, :3]
-    return bool(np.allclose(axes.T @ axes, np.eye(3), atol=_NOT_RIGID) and np.linalg.det(axes) > 0)
+    # Blender counts its uids upwards.
+    new = np.flatnonzero(now > before.max()).tolist()
+    objects = bpy.data.objects[:] if len(new) > 10 else bpy.data.objects
+    return sorted(twin.step_id for twin in deleted), [objects[at].name for at in new]
