@@ -49,6 +49,7 @@ class PlainWay:
         render.engine, render.filepath = "BLENDER_WORKBENCH", str(self.folder / "picture.jpg")
         render.resolution_x, render.resolution_y = 800, 450
         render.image_settings.file_format = "JPEG"
+        self.scene.world.color = (1, 1, 1)  # Thin, dark elements cannot be seen on the default ground.
         return [timed(self._draw, **angle) for angle in self.request["angles"]]
 
     def memory(self) -> float:
