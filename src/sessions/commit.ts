@@ -26,7 +26,7 @@ export async function commit(draft: Draft, request: EditRequest, run: () => Prom
     createHash('sha256')
       .update(JSON.stringify([request.tool, request.input]))
       .digest('hex');
-  const earlier = idempotencyKey ? ledger.earlierAttempt(idempotencyKey) : undefined;
+  const earlier = idempotencyKey && !dryRun ? ledger.earlierAttempt(idempotencyKey) : undefined;
   if (earlier && earlier.request === digest) return earlier.reply;
   if (earlier) {
     throw new Problem(

@@ -116,7 +116,7 @@ export class Ledger {
       yield last;
     }
     await journal.replace(records(), this.folder.draftPath(), ([, ...spans]) => {
-      for (const edit of this.edits.splice(0)) Object.assign(edit, { dropped: true, read: refuseDropped });
+      for (const edit of this.edits.splice(0)) edit.read = refuseDropped;
       for (const [at, [edit]] of edits.entries()) this.place(edit, spans[at] as Span, 'change');
       for (const [at, [key]] of retries.entries()) this.retries.set(key, spans[edits.length + at] as Span);
       this.setRevisions(revisions);
@@ -192,7 +192,8 @@ export class Ledger {
 
   private place(edit: Edit, span: Span, field: string): Edit {
     this.edits.push(edit);
-    return Object.assign(edit, { dropped: false, read: () => this.readChange(span, field) });
+    edit.read = () => this.readChange(span, field);
+    return edit;
   }
 
   /** A batch has many changes in one record, which is then read once. */
@@ -204,7 +205,7 @@ export class Ledger {
   }
 }
 
-/** Only a query that began before the last edit can still want such a change. */
+/** Only a query or a Blender that is behind the latest revision can still want such a change. */
 function refuseDropped(): never {
   throw new Overtaken();
 }

@@ -3,7 +3,7 @@ import { command } from '../blender/method.js';
 import type { BlenderProcess } from '../blender/process.js';
 import { sendFile } from '../blender/transfer.js';
 import type { Blobs } from '../store/blobs.js';
-import { type ModelState, route } from './state.js';
+import { type Edit, type ModelState, route } from './state.js';
 
 const openModel = command('open_model');
 const closeModel = command('close_model');
@@ -22,15 +22,24 @@ export class LiveModel {
   async bring(wanted: ModelState | undefined): Promise<void> {
     const held = this.holds;
     if (held === wanted) return;
+    this.holds = 'unknown';
     const sameSource = held !== 'unknown' && held?.source.sha256 === wanted?.source.sha256;
     const shortest = sameSource ? route(held?.edit, wanted?.edit) : undefined;
-    const usable = shortest && !shortest.back.some(({ dropped }) => dropped);
+    const usable = shortest && (await this.takeBack(shortest.back));
     if (!usable) await this.open(wanted);
-    this.holds = 'unknown';
-    const { back, forward } = usable ? shortest : route(undefined, wanted?.edit);
-    for (const edit of back) await this.blender.call(applyStates, { states: edit.change().patch.before });
+    const { forward } = usable ? shortest : route(undefined, wanted?.edit);
     for (const edit of forward) await this.blender.call(applyStates, { states: edit.change().patch.after });
     this.holds = wanted;
+  }
+
+  /** False if an edit was dropped, or removed what IfcOpenShell can read but not make. The source still has it. */
+  private async takeBack(edits: Edit[]): Promise<boolean> {
+    try {
+      for (const edit of edits) await this.blender.call(applyStates, { states: edit.change().patch.before });
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   private async open(wanted: ModelState | undefined): Promise<void> {

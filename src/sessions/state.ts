@@ -13,8 +13,6 @@ export interface ModelSource {
 /** One change of the model, after those before it. Undo makes these a tree. */
 export class Edit {
   readonly depth: number;
-  /** No revision needs it any more, and it can no longer be read. */
-  dropped = false;
 
   /** `read` gives the change from memory at first, and from the journal once it is there. */
   constructor(

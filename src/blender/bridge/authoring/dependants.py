@@ -31,7 +31,7 @@ def dependants(hosts: Iterable[Entity]) -> list[Entity]:
 
 def _direct_dependants(host: Entity) -> Iterator[Entity]:
     for inverse, attribute in LINKS.items():
-        for rel in relations(host, inverse):
+        for rel in sorted(relations(host, inverse), key=Entity.id):
             related = getattr(rel, attribute)
             yield from related if isinstance(related, tuple) else filter(None, [related])
 

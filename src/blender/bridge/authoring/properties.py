@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any
 
 import ifcopenshell
+import ifcopenshell.api.owner as owner
 import ifcopenshell.api.pset as pset_api
-import ifcopenshell.api.root as root
 from ifcopenshell import entity_instance as Entity
+from ifcopenshell import guid
 from ifcopenshell.util.element import get_type
 
 from bridge.authoring.changes import Change, change
@@ -81,8 +82,15 @@ def remove_properties(model: ifcopenshell.file, requests: list[tuple[Entity, dic
 
 
 def add_set(model: ifcopenshell.file, element: Entity, name: str, is_quantity: bool) -> Entity:
-    definition = root.create_entity(model, "IfcElementQuantity" if is_quantity else "IfcPropertySet", name=name)
-    pset_api.assign_pset(model, [element], definition)
+    """The set and its relationship share one owner history, which is most of the cost of a bulk edit."""
+    history = owner.create_owner_history(model)
+    definition = model.create_entity(
+        "IfcElementQuantity" if is_quantity else "IfcPropertySet", guid.new(), history, name
+    )
+    if element.is_a("IfcTypeObject"):
+        pset_api.assign_pset(model, [element], definition)
+    else:
+        model.create_entity("IfcRelDefinesByProperties", guid.new(), history, None, None, [element], definition)
     return definition
 
 

@@ -2,7 +2,8 @@
 
 import os
 import traceback
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import ifcopenshell
@@ -45,7 +46,13 @@ def _describe(
     if not after:
         return {}
     reach = Reach(model, before, after)
-    rooted = reach.rooted.values()
+    by_class: dict[str, list[ifcopenshell.entity_instance]] = defaultdict(list)
+    for entity in reach.rooted.values():
+        by_class[entity.is_a()].append(entity)
+
+    def rooted(*classes: str) -> Iterator[ifcopenshell.entity_instance]:
+        return (each for alike in by_class.values() if any(map(alike[0].is_a, classes)) for each in alike)
+
     return {
         "before": states.encode(before),
         "after": states.encode(after),
@@ -56,14 +63,11 @@ def _describe(
             "modified": sum(bool(state and after[step_id]) for step_id, state in before.items()),
             "deleted": sum(not state for state in after.values()),
         },
-        "objects": [tables.object_row(each) for each in rooted if _is_any(each, tables.OBJECT_CLASSES)],
+        "objects": [tables.object_row(each) for each in rooted(*tables.OBJECT_CLASSES)],
         "relations": [
-            tables.relation_row(each, *layout)
-            for each in rooted
-            for name, layout in tables.RELATIONS.items()
-            if each.is_a(name)
+            tables.relation_row(each, *layout) for name, layout in tables.RELATIONS.items() for each in rooted(name)
         ],
-        **tables.set_rows(each for each in rooted if _is_any(each, tables.SET_CLASSES)),
+        **tables.set_rows(rooted(*tables.SET_CLASSES)),
         "facts": facts.describe(model) if _changes_facts(reach, before, after) else None,
         "reshaped": sorted(reach.reshaped),
     }
@@ -80,7 +84,3 @@ def _changes_facts(reach: Reach, before: dict[int, states.State], after: dict[in
             return True
     names = (entity.get_argument(2) for entity in reach.rooted.values())
     return states.HEADER in after or any(isinstance(name, str) and name.startswith("ePSet_") for name in names)
-
-
-def _is_any(entity: ifcopenshell.entity_instance, classes: tuple[str, ...]) -> bool:
-    return any(entity.is_a(name) for name in classes)

@@ -66,12 +66,14 @@ class Reach:
         self._pending += [entity for entity in found if entity is not None]
 
     def _climb(self, entity: Entity) -> None:
-        if entity.id() in self._seen or any(entity.is_a(name) for name in _INERT):
+        if (step_id := entity.id()) in self._seen:
             return
-        self._seen.add(entity.id())
+        self._seen.add(step_id)
         if entity.is_a("IfcRoot"):
-            self.rooted[entity.id()] = entity
+            self.rooted[step_id] = entity
             self._pending += self._reshape(entity)
+            return
+        if any(map(entity.is_a, _INERT)):
             return
         if entity.is_a("IfcUnitAssignment"):
             self._rescale()

@@ -18,6 +18,7 @@ from bridge.ifc import held
 type State = list[Any] | None
 #: The header has no id, so it takes one that no entity can have.
 HEADER = 0
+_PLAIN = frozenset((str, int, float, bool, type(None)))
 
 
 class Recorder:
@@ -100,8 +101,8 @@ def apply(model: ifcopenshell.file, states: dict[int, State]) -> None:
     if header := states.get(HEADER):
         for (part, field), value in zip(_header_fields(), header[1:], strict=True):
             setattr(getattr(model.header, part), field, value)
+    states = _referrers_of_reclassed(model, states) | states
     entities = {step_id: _entity_for(model, step_id, state) for step_id, state in states.items() if state and step_id}
-    # An entity that changes class is made anew, which has cleared the references to it. Those are among the states.
     for step_id, entity in entities.items():
         for index, (old, new) in enumerate(zip(_state(entity)[1:], (states[step_id] or ())[1:], strict=False)):
             if old != new:
@@ -109,6 +110,20 @@ def apply(model: ifcopenshell.file, states: dict[int, State]) -> None:
     for step_id in sorted((step_id for step_id, state in states.items() if not state), reverse=True):
         if (entity := entity_or_none(model, step_id)) is not None:
             model.remove(entity)
+    # When two entities had one GlobalId for a moment, IfcOpenShell forgets it along with either of them.
+    for entity in entities.values():
+        if entity.is_a("IfcRoot") and isinstance(guid := entity[0], str) and entity_or_none(model, guid) is None:
+            entity[0] = guid
+
+
+def _referrers_of_reclassed(model: ifcopenshell.file, states: dict[int, State]) -> dict[int, State]:
+    """An entity that changes class is made anew. That clears the references to it, which are then set again."""
+    return {
+        referrer.id(): _state(referrer)
+        for step_id, state in states.items()
+        if state and step_id and (entity := entity_or_none(model, step_id)) is not None and entity.is_a() != state[0]
+        for referrer in model.get_inverse(entity)
+    }
 
 
 def _entity_for(model: ifcopenshell.file, step_id: int, state: list[Any]) -> Entity:
@@ -135,7 +150,8 @@ def _state_by_id(model: ifcopenshell.file, step_id: int) -> State:
 
 
 def _state(entity: Any) -> list[Any]:
-    return [entity.is_a(), *(_encode(entity.get_argument(index)) for index in range(len(entity)))]
+    values = map(entity.get_argument, range(len(entity)))
+    return [entity.is_a(), *[value if type(value) in _PLAIN else _encode(value) for value in values]]
 
 
 def _header_fields() -> list[tuple[str, str]]:
@@ -160,6 +176,8 @@ def _decode(model: ifcopenshell.file, value: Any) -> Any:
         return [_decode(model, member) for member in value]
     if isinstance(value, dict):
         [(kind, inner)] = value.items()
+        if kind == "IfcPropertySetDefinitionSet":
+            raise ValueError("IfcOpenShell segfaults when it makes an IfcPropertySetDefinitionSet.")
         return model.by_id(inner) if kind == "#" else model.create_entity(kind, _decode(model, inner))
     return value
 
