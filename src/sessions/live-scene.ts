@@ -63,7 +63,7 @@ export class LiveScene {
     if (!reached()) await this.start(from.start as SceneStart, bringFiles);
     await this.mirror(model);
     for (const call of calls.reverse())
-      await this.blender.call(editScene, { ...call, may_exec: false, runs_code: false });
+      await this.blender.call(editScene, { may_exec: false, ...call, runs_code: false });
     this.holds = wanted;
   }
 

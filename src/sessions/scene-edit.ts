@@ -26,11 +26,13 @@ export async function runSceneEdit(draft: Draft, call: SceneCall, options: Scene
   // With exec, a render can run code too, by way of Freestyle.
   const mayRunCode = options.runsCode || options.mayExec;
   if (mayRunCode) await live.importing?.done;
+  // A replay must leave on, or switch off, the same things as the call did.
+  const permitted = { ...call, may_exec: options.mayExec };
   const run = async (): Promise<SceneEdit> => {
     live.scene.holds = live.described = undefined;
     live.hasRunCode ||= mayRunCode;
     try {
-      return await live.blender.call(editScene, { ...call, may_exec: options.mayExec, runs_code: options.runsCode });
+      return await live.blender.call(editScene, { ...permitted, runs_code: options.runsCode });
     } catch (error) {
       if (options.runsCode) live.model.holds = 'unknown';
       else if (error instanceof Problem && HARMLESS.has(error.code)) live.scene.holds = draft.state.scene;
@@ -52,7 +54,7 @@ export async function runSceneEdit(draft: Draft, call: SceneCall, options: Scene
   draft.notes.push(...notes);
   const followed = await followInModel(draft, live, findings);
   if (options.replayable && !changedModel && !followed && draft.state.scene.depth < MOST_CALLS_BETWEEN_SNAPSHOTS) {
-    draft.step({ call });
+    draft.step({ call: permitted });
     live.scene.holds = draft.state.scene;
   } else {
     await live.scene.mirror(await draft.modelIfAny());

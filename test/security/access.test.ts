@@ -101,13 +101,12 @@ describe('keys', () => {
     for (const path of [session.path, file, job.url]) await other.http('delete', path).expect(404);
     await other.http('put', file).send('x').expect(404);
     expect((await other.fail('list_elements', { session_id: session.id })).code).toBe('session_not_found');
-    expect((await other.fail('list_elements')).code).toBe('no_model');
+    expect(await other.fileNames()).toEqual([]);
 
-    const cached = () => readdirSync(join(used.dataDir, 'cache'), { recursive: true }).length;
-    await expect.poll(cached).toBeGreaterThan(0);
+    const cached = () => readdirSync(join(used.dataDir, 'model-cache')).length;
     const before = cached();
     await other.session({}, used.sample);
-    await expect.poll(cached, { timeout: 30_000 }).toBeGreaterThan(before);
+    await expect.poll(cached, { timeout: 30_000 }).toBe(before + 1);
 
     const watcher = await session.withKey({ scopes: ['read'] });
     await watcher.http('get', job.url).expect(200);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { operatorsWithoutVerdict } from '../../src/policy/operators/verdicts.js';
+import { operatorsWithoutVerdict, verdictOf } from '../../src/policy/operators/verdicts.js';
 import { driver, notesOf } from '../scene/driver.js';
 import { useFolder, useServer } from '../support/server.js';
 
@@ -75,20 +75,14 @@ describe('the marker appears with exec, and not without', () => {
       prepare: () => agent.op('anim.keying_set_add'),
       call: operator('anim.keying_set_export', { filepath: 'marker' }),
     },
-    'anim.update_animated_transform_constraints': {
-      rule: 'operator_runs_script',
-      async prepare() {
-        await agent.op('anim.keyframe_insert_by_name', { type: 'Location' });
-        const curve = 'animation_data.action.layers[0].strips[0].channelbags[0].fcurves[0]';
-        await agent.set('objects', 'Cube', `${curve}.data_path`, `name and ${MARK.replace('.close()', '')}.from_min_x`);
-      },
-      call: operator('anim.update_animated_transform_constraints'),
-    },
     app_template: {
       rule: 'app_template',
+      // The bridge keeps the user's script folder off the import path, so the template could not fire from there.
       prepare: () =>
-        trusted.run(`import shutil
-shutil.copy('mark.py', ${scriptsFolder('startup/bl_app_templates_user/Marking')} + '/__init__.py')`),
+        trusted.run(`import shutil, sys
+shutil.copy('mark.py', ${scriptsFolder('startup/bl_app_templates_user/Marking')} + '/__init__.py')
+sys.modules['bl_app_templates_user'] = package = type(sys)('bl_app_templates_user')
+package.__path__ = [${scriptsFolder('startup/bl_app_templates_user')}]`),
       call: operator('wm.read_homefile', { app_template: 'Marking' }),
     },
     use_scripts: {
@@ -142,6 +136,12 @@ test('every operator that takes node settings refuses them, and a node can be ad
   expect(await agent.get('materials', 'Material', 'node_tree.nodes["Math"].type')).toBe('MATH');
 });
 
+test('an operator of older Blenders that evaluated paths cannot be called', async () => {
+  const idname = 'anim.update_animated_transform_constraints';
+  expect((await agent.failOp(idname)).status).toBe(404);
+  expect(verdictOf(idname)?.kind).toBe('exec');
+});
+
 test('no render can be started as a job', async () => {
   const problem = await agent.failOp('render.render', {}, { execution_context: 'INVOKE_DEFAULT' });
   expect(problem).toMatchObject({ status: 400, detail: expect.stringMatching(/execution_context/) });
@@ -166,6 +166,12 @@ test('Freestyle cannot be switched on, and is switched off in what is opened or 
   await trusted.set('scenes', 'Scene', 'render.use_freestyle', true);
   await trusted.set('scenes', 'Scene', 'name', 'Lines');
   await trusted.call('save', { filepath: 'lines.blend' });
+  const { revision } = await trusted.op('mesh.primitive_cone_add');
+  await trusted.call('restore', { revision: 0 });
+  await trusted.graph();
+  await trusted.call('restore', { revision });
+  expect(await agent.get('scenes', 'Lines', 'render.use_freestyle')).toBe(true);
+  expect(notesOf(await agent.op('render.render'))).toMatch(/Freestyle/);
   await agent.call('reset_scene');
   const linked = await agent.op('wm.link', { directory: 'lines.blend/Scene', filename: 'Lines' });
   expect(notesOf(linked)).toMatch(/Freestyle.*"Lines"/);

@@ -9,7 +9,6 @@ import bpy
 from bridge import links, values, workspace
 
 _exec_allowed = False
-_previous_root: str | None = None
 # Blender calls back in the middle of a load, when nothing can be reported or reloaded yet.
 _notes: list[str] = []
 _moved_libraries: list[Any] = []
@@ -45,30 +44,23 @@ def after_edit() -> list[str]:
     return notes
 
 
-def confine_links(previous_root: str | None = None) -> list[str]:
-    """Moves links under an earlier workspace to this one, and redirects and reports those that lead outside."""
-    redirect_links(previous_root)
-    return after_edit()
-
-
-def redirect_links(previous_root: str | None = None) -> None:
-    """As `confine_links`, but leaves the notes for the next `after_edit`."""
-    notes, moved = links.move_inside(previous_root)
+def redirect_links() -> None:
+    """Points links that lead outside into the workspace, and leaves notes for the next `after_edit`."""
+    notes, moved = links.move_inside()
     _notes.extend(notes)
     _moved_libraries.extend(moved)
 
 
-def open_blend(path: Path | str, previous_root: str | None = None) -> list[str]:
+def open_blend(path: Path | str, *, snapshot: bool = False) -> list[str]:
     """Loads a file with its scripts and its layout off, also where exec is allowed. Gives the notes."""
-    global _previous_root
+    global _exec_allowed
+    # A snapshot keeps what exec switched on, until the next edit by a caller without it.
+    _exec_allowed = snapshot
     links.refuse_outside_libraries(Path(path))
-    _previous_root = previous_root
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise values.blender_error(error, "Check that it is a whole .blend file from Blender 5.2 or older.") from error
-    finally:
-        _previous_root = None
     return after_edit()
 
 
@@ -104,7 +96,7 @@ def _on_load(*_: object) -> None:
     sys.path[:] = [entry for entry in sys.path if not Path(entry).resolve().is_relative_to(workspace.ROOT.parent)]
     _moved_libraries.clear()
     _switch_off_scripting()
-    redirect_links(_previous_root)
+    redirect_links()
 
 
 def _on_fresh_scene(*_: object) -> None:

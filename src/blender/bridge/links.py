@@ -47,7 +47,7 @@ def absolute(name: str) -> str:
     return f"{path}{os.sep}" if name.endswith("/") or path == workspace.ROOT else str(path)
 
 
-def move_inside(previous_root: str | None) -> tuple[list[str], list[Any]]:
+def move_inside() -> tuple[list[str], list[Any]]:
     """Makes every link absolute and inside. Gives a note for each that led outside, and the libraries that moved."""
     notes: list[str] = []
     moved: list[Any] = []
@@ -61,7 +61,7 @@ def move_inside(previous_root: str | None) -> tuple[list[str], list[Any]]:
             return absolute(f"{path}{end}")
         if path.is_relative_to(_BUNDLED) or path.is_relative_to(bpy.app.tempdir):
             return str(path) + end
-        name = _name_in_earlier_workspace(path, previous_root)
+        name = _name_in_earlier_workspace(path)
         if name is None:
             name = path.name or "missing"
             if not getattr(owner, "packed_file", None):
@@ -141,10 +141,8 @@ def _locate(link: str, blend_file: Path) -> Path:
     return (workspace.ROOT / link).resolve()
 
 
-def _name_in_earlier_workspace(path: Path, previous_root: str | None) -> str | None:
+def _name_in_earlier_workspace(path: Path) -> str | None:
     """Each Blender has a new private folder, so a saved scene can hold paths into one that is gone."""
-    if previous_root and path.is_relative_to(previous_root):
-        return path.relative_to(previous_root).as_posix()
     parts = path.parts
     names = [PurePosixPath(*parts[index + 1 :]) for index, part in enumerate(parts) if part == workspace.ROOT.name]
     return next(

@@ -43,7 +43,7 @@ export const setProperty = editTool({
     const { collection, path, value } = params;
     enforce(refusePropertyWrite(collection, path, value, { exec: mayExec }));
     const touchesFiles = mayNameFile(path, value);
-    // A replay runs without exec, so it could not repeat what only exec allows.
+    // What only exec allows may compile or run code, which a recovery must never do.
     const replayable =
       !touchesFiles &&
       !(mayExec && typeof value === 'string') &&

@@ -30,7 +30,8 @@ def describe_scene() -> dict[str, Any]:
 
 def own_objects() -> list[Any]:
     scene: Any = bpy.context.scene
-    own = (item for item in scene.objects if not (twin := mirror.by_uid.get(item.session_uid)) or twin.altered)
+    own = [item for item in scene.objects if item.session_uid not in mirror.by_uid]
+    own += (twin.item for twin in mirror.twins.values() if twin.altered)
     return sorted(own, key=lambda item: item.name_full)
 
 

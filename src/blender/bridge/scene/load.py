@@ -40,7 +40,7 @@ def save_snapshot(name: str) -> None:
 def load_snapshot(name: str) -> None:
     path = files.private(name)
     try:
-        guard.open_blend(path)
+        guard.open_blend(path, snapshot=True)
     finally:
         path.unlink()
     snapshots.adopt_loaded_scene()

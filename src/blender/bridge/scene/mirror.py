@@ -1,6 +1,7 @@
 """The Blender objects that stand for a model's products. They are made only once something needs the scene."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import bpy
@@ -21,8 +22,9 @@ class Twin:
     step_id: int
     item: Any
     uid: int
-    #: The model's placement, mesh name and traits.
+    #: The model's placement, collection, mesh name and traits.
     placed: Any = None
+    home: str | None = None
     body: str | None = None
     made: dict[str, Any] = field(default_factory=dict)
     world: Any = None
@@ -56,15 +58,15 @@ def sync_objects(
         _reset(**reset)
     traits = Traits()
     meshes = ProductMeshes(traits)
-    collections = {
-        name: _collection(name, name in unrendered) for name in dict.fromkeys(product[2] for product in products)
-    }
+    collection_of = cache(lambda name: _collection(name, name in unrendered))
     # Names may be passing from one object to another.
     for step_id, name, *_ in products:
         if (twin := twins.get(step_id)) and "name" not in twin.altered and twin.item.name != name:
             twin.item.name = f"~{step_id}"
-    for step_id, name, collection, key, row in products:
-        twin = _build(step_id, name, collections[collection], meshes, packs.held[key], row)
+    for step_id, name, home, key, row in products:
+        twin = _build(step_id, name, meshes, packs.held[key], row)
+        if twin.home != home:
+            _rehome(twin, collection_of(home))
         _place(twin, packs.held[key].product_matrix[row])
         twin.observe(traits)
         twin.made = twin.seen | {trait: twin.made[trait] for trait in twin.altered & twin.made.keys()}
@@ -98,7 +100,7 @@ def _reset(ids: list[int], what: str) -> None:
         _remove([twin for step_id in ids if (twin := twins.get(step_id)) and twin.altered])
 
 
-def _build(step_id: int, name: str, collection: Any, meshes: ProductMeshes, pack: packs.Pack, row: int) -> Twin:
+def _build(step_id: int, name: str, meshes: ProductMeshes, pack: packs.Pack, row: int) -> Twin:
     twin, body = twins.get(step_id), meshes.name_of(pack, row)
     if twin and (twin.body is None) != (body is None):
         # An object cannot change between an empty and a mesh.
@@ -106,13 +108,11 @@ def _build(step_id: int, name: str, collection: Any, meshes: ProductMeshes, pack
         twin = None
     if twin is None:
         twin = add(step_id, bpy.data.objects.new(name, body and meshes.mesh(body, pack, row)))
-        collection.objects.link(twin.item)
     else:
         if "name" not in twin.altered:
             twin.item.name = name
         if body and body != twin.body and MESH not in twin.altered:
             _swap_mesh(twin, meshes.mesh(body, pack, row))
-        _rehome(twin.item, collection)
     twin.body = body
     return twin
 
@@ -128,13 +128,15 @@ def _swap_mesh(twin: Twin, mesh: Any) -> None:
     _remove_unused({old})
 
 
-def _rehome(item: Any, collection: Any) -> None:
-    homes = item.users_collection
-    for home in homes:
-        if STAMP in home and collection not in homes:
-            home.objects.unlink(item)
-            collection.objects.link(item)
-            return
+def _rehome(twin: Twin, collection: Any) -> None:
+    # Asking an object for its collections walks them all, which a new one can do without.
+    homes = twin.item.users_collection if twin.home else ()
+    for old in homes:
+        if old.get(STAMP) == twin.home:
+            old.objects.unlink(twin.item)
+    if collection not in homes:
+        collection.objects.link(twin.item)
+    twin.home = collection[STAMP]
 
 
 def _place(twin: Twin, placed: np.ndarray) -> None:
@@ -178,7 +180,6 @@ def _collection(name: str, unrendered: bool) -> Any:
     if collection is None:
         collection = bpy.data.collections.new(name)
         collection[STAMP], collection.hide_render = name, unrendered
-    if collection not in scene.collection.children_recursive:
         scene.collection.children.link(collection)
     return collection
 

@@ -21,20 +21,26 @@ class Review:
         self._addressed: int | None = None
         self._reloaded = False
         self._objects_before = _object_uids() if runs_operators and mirror.twins else None
+        self._selected_before = set() if self._objects_before is None else _selected_uids()
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def watching(self, *, updates: bool) -> Iterator[None]:
         """Blender says which datablocks it re-evaluates, so most changes need a look at only a few objects."""
 
         def note_updates(_scene: Any, depsgraph: Any) -> None:
-            self._updated.update(update.id.original.session_uid for update in depsgraph.updates)
+            # Adding any object marks the shading of all the others, so that alone says nothing about an object.
+            if depsgraph.id_type_updated("MATERIAL"):
+                changed = (each for each in depsgraph.updates if each.id.id_type != "OBJECT" or _is_reshaped(each))
+            else:
+                changed = filter(_is_reshaped, depsgraph.updates)
+            self._updated.update(update.id.original.session_uid for update in changed)
 
         def note_load(*_: object) -> None:
             self._reloaded = True
 
         handlers: Any = bpy.app.handlers
         hooks = [(handlers.version_update, handlers.persistent(note_load))]
-        if mirror.twins:
+        if updates and mirror.twins:
             hooks.append((handlers.depsgraph_update_post, note_updates))
         for registered, hook in hooks:
             registered.append(hook)
@@ -78,7 +84,7 @@ class Review:
             return set(mirror.twins.values())
         uids = self._updated | {self._addressed or 0}
         if self._objects_before is not None:
-            uids |= {item.session_uid for item in mirror.view_layer().objects.selected}
+            uids |= self._selected_before | _selected_uids()
         return {mirror.by_uid[uid] for uid in uids if uid in mirror.by_uid} | _users_of(uids)
 
 
@@ -103,9 +109,17 @@ def _examine(twin: mirror.Twin, traits: Traits) -> tuple[set[str], bool]:
     return changed, placed is not None
 
 
+def _is_reshaped(update: Any) -> bool:
+    return update.is_updated_geometry or update.is_updated_transform
+
+
 def _users_of(parts: set[int]) -> set[mirror.Twin]:
     step_ids = (step_id for uid in parts for step_id in mirror.by_part.get(uid, ()))
     return {mirror.twins[step_id] for step_id in step_ids if step_id in mirror.twins}
+
+
+def _selected_uids() -> set[int]:
+    return {item.session_uid for item in mirror.view_layer().objects.selected}
 
 
 def _object_uids() -> np.ndarray:

@@ -21,9 +21,10 @@ def adopt_loaded_scene(trusted: bool = True) -> None:
         return
     mirror.pending.update(json.loads(memo))
     traits = Traits()
-    for name, (step_id, placed, body, made, altered) in mirror.pending.pop("kept").items():
+    for name, (step_id, placed, home, body, made, altered) in mirror.pending.pop("kept").items():
         twin = mirror.add(step_id, bpy.data.objects[name])
-        twin.placed, twin.body, twin.made, twin.altered = np.array(placed), body, made, set(altered)
+        twin.placed, twin.home, twin.body = np.array(placed), home, body
+        twin.made, twin.altered = made, set(altered)
         twin.observe(traits)
 
 
@@ -37,7 +38,7 @@ def left_out_of_file() -> Iterator[None]:
     scene[STAMP] = json.dumps(
         {
             "kept": {
-                t.item.name: [t.step_id, t.placed.tolist(), t.body, t.made, sorted(t.altered)]
+                t.item.name: [t.step_id, t.placed.tolist(), t.home, t.body, t.made, sorted(t.altered)]
                 for t in twins
                 if t.item not in skipped
             },
@@ -58,15 +59,19 @@ def left_out_of_file() -> Iterator[None]:
 def _rebuildable() -> set[Any]:
     """Objects as the model made them, their meshes and their materials, unless something else uses them."""
     objects = {twin.item for twin in mirror.twins.values() if not twin.altered}
-    if not objects:
+    # Selection and hiding are noted for one view layer only.
+    if not objects or sum(len(scene.view_layers) for scene in bpy.data.scenes) > 1:
         return set()
     meshes = {item.data for item in objects} - {None}
     materials = {material for mesh in meshes for material in mesh.materials} - {None}
     users = bpy.data.user_map(subset=[*objects, *meshes, *materials])
-    homes = {*bpy.data.scenes, *(collection for collection in bpy.data.collections if STAMP in collection)}
     # A scene also counts as a user of each object in it, so its own uses are listed apart.
-    used_by_scenes = {item for scene in bpy.data.scenes for item in (*scene.collection.objects, scene.camera)}
-    skipped = {item for item in objects - used_by_scenes if users[item] <= homes}
+    scene: Any = bpy.context.scene
+    skipped = {
+        item
+        for item in objects - {*scene.collection.objects, scene.camera}
+        if [user.get(STAMP) for user in users[item] - {scene}] == [mirror.by_uid[item.session_uid].home]
+    }
     for layer in (meshes, materials):
         skipped |= {datablock for datablock in layer if users[datablock] <= skipped}
     return skipped
