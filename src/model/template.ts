@@ -59,7 +59,7 @@ function sizeAlong(axis: number, { geometry, row }: Source): number | undefined 
   return Math.round(1e4 * ((placed.localBounds[axis + 3] as number) - (placed.localBounds[axis] as number))) / 1e4;
 }
 
-function lookUp(name: string, source: Source): unknown {
+export function lookUp(name: string, source: Source): unknown {
   const { index, sets, row } = source;
   if (Object.hasOwn(BUILT_IN, name)) return BUILT_IN[name]?.(source);
   if (Object.hasOwn(row.attributes, name)) return row.attributes[name];

@@ -6,20 +6,23 @@ export interface Sighting {
   subject: number;
   /** xmin, ymin, xmax, ymax, from 0 to 1, from the top left. */
   box: number[];
+  /** The same in pixels, and one pixel that shows it. */
+  pixels: [number, number, number, number];
+  first: number[];
   /** The part of the picture's pixels that show it. */
   share: number;
 }
 
 /** What can really be seen, from a buffer that holds for each pixel the number, from 1, of the nearest thing. */
 export function sightings(owners: Uint32Array, subjects: number, { width, height }: Size): Sighting[] {
-  const found = new Array<{ left: number; top: number; right: number; bottom: number; pixels: number } | undefined>(
-    subjects,
-  );
+  const found = new Array<
+    { left: number; top: number; right: number; bottom: number; pixels: number; first: number[] } | undefined
+  >(subjects);
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
       const subject = (owners[y * width + x] ?? 0) - 1;
       if (subject < 0 || subject >= subjects) continue;
-      found[subject] ??= { left: x, top: y, right: x, bottom: y, pixels: 0 };
+      found[subject] ??= { left: x, top: y, right: x, bottom: y, pixels: 0, first: [x, y] };
       const seen = found[subject];
       seen.left = Math.min(seen.left, x);
       seen.right = Math.max(seen.right, x);
@@ -29,8 +32,9 @@ export function sightings(owners: Uint32Array, subjects: number, { width, height
   }
   return found.flatMap((seen, subject) => {
     if (!seen) return [];
-    const box = [seen.left / width, seen.top / height, (seen.right + 1) / width, (seen.bottom + 1) / height];
-    return { subject, box: box.map((edge) => Math.round(edge * 1000) / 1000), share: seen.pixels / (width * height) };
+    const pixels: Sighting['pixels'] = [seen.left, seen.top, seen.right + 1, seen.bottom + 1];
+    const box = pixels.map((edge, side) => Math.round((1000 * edge) / (side % 2 ? height : width)) / 1000);
+    return { subject, box, pixels, first: seen.first, share: seen.pixels / (width * height) };
   });
 }
 

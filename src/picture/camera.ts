@@ -27,6 +27,13 @@ export interface Pose {
   clip?: number[];
 }
 
+export interface Lens {
+  view: mat4;
+  projection: mat4;
+  pixel: number[];
+  depth_step: number[];
+}
+
 export const NAMED_VIEWS = {
   iso: { azimuth: 45, elevation: 30, orthographic: false },
   top: { azimuth: 0, elevation: 90, orthographic: true },
@@ -89,6 +96,39 @@ export function fit(things: readonly Extent[], { azimuth, elevation, orthographi
   return { rotation, eye, distance: away - depth.middle, orthographic, halfWidth };
 }
 
+/** Frames the ball around the things, which looks the same from every side. */
+export function fitSteady(things: readonly Extent[], direction: Direction, size: Size): Pose {
+  const sides = [0, 1, 2].map(
+    (axis) => [-reach(things, [0, 0, 0].with(axis, -1)), reach(things, [0, 0, 0].with(axis, 1))] as const,
+  );
+  const centre = sides.map(([min, max]) => (min + max) / 2);
+  const radius = Math.max(Math.hypot(...sides.map(([min, max]) => max - min)) / 2, LEAST_SIZE);
+  const { rotation, orthographic } = fit([{ centre, half: [0, 0, 0] }], direction, size);
+  // A building is far from filling its ball, so the margin of a plain fit is not needed.
+  const halfWidth = (FILL * radius) / Math.min(1, size.height / size.width);
+  const distance = halfWidth / HALF_WIDTH_AT_ONE_METRE;
+  const eye = vec3.scaleAndAdd(vector(), centre as vec3, axesOf(rotation)[2], distance);
+  return { rotation, eye, distance, orthographic, halfWidth: orthographic ? halfWidth : HALF_WIDTH_AT_ONE_METRE };
+}
+
+/** `pan` is in widths of the picture before the zoom. */
+export function zoomed(pose: Pose, zoom: number, [right = 0, up = 0]: number[] = []): Pose {
+  const width = 2 * pose.halfWidth * (pose.orthographic ? 1 : pose.distance);
+  const step = vec3.transformQuat(vector(), [right * width, up * width, 0], pose.rotation);
+  return {
+    ...pose,
+    eye: vec3.add(step, step, pose.eye),
+    halfWidth: pose.halfWidth / zoom,
+    shift: pose.shift?.map((shift) => shift * zoom),
+  };
+}
+
+/** Widens a pose to the right, so that what it frames takes only this share of the picture. */
+export function besideStrip(pose: Pose, share: number): Pose {
+  const [x = 0, y = 0] = pose.shift ?? [];
+  return { ...pose, halfWidth: pose.halfWidth / share, shift: [x * share + 1 - share, y * share] };
+}
+
 export function throughCamera(camera: SceneCamera, { width, height }: Size): Pose {
   const upright = camera.sensorFit === 'VERTICAL' || (camera.sensorFit === 'AUTO' && height > width);
   const widths = upright ? width / height : 1;
@@ -109,7 +149,7 @@ export function forwardOf(pose: Pose): vec3 {
 }
 
 /** The camera as the bridge takes it. Its depth range is only as long as the things need, for precision. */
-export function lensOf(pose: Pose, things: readonly Extent[], size: Size): object {
+export function lensOf(pose: Pose, things: readonly Extent[], size: Size): Lens {
   const forward = forwardOf(pose);
   const start = vec3.dot(forward, pose.eye);
   const [nearest, furthest] = [-reach(things, vec3.negate(vector(), forward)) - start, reach(things, forward) - start];
@@ -121,13 +161,29 @@ export function lensOf(pose: Pose, things: readonly Extent[], size: Size): objec
   const half = pose.halfWidth * (pose.orthographic ? 1 : near);
   const [x = 0, y = 0] = (pose.shift ?? []).map((shift) => shift * half);
   const halfHeight = (half * size.height) / size.width;
-  const project = pose.orthographic ? mat4.ortho : mat4.frustum;
+  const projectionOf = pose.orthographic ? mat4.ortho : mat4.frustum;
   const pixel = (2 * pose.halfWidth) / size.width;
   const step = DEPTH_STEP_PIXELS * pixel;
   return {
-    view: mat4.invert(matrix(), mat4.fromRotationTranslation(matrix(), pose.rotation, pose.eye)),
-    projection: project(matrix(), x - half, x + half, y - halfHeight, y + halfHeight, near, far),
+    view: mat4.invert(matrix(), mat4.fromRotationTranslation(matrix(), pose.rotation, pose.eye)) as mat4,
+    projection: projectionOf(matrix(), x - half, x + half, y - halfHeight, y + halfHeight, near, far),
     pixel: pose.orthographic ? [pixel, 0] : [0, pixel],
     depth_step: pose.orthographic ? [step / (far - near), 0] : [(step * far) / (far - near), -step],
   };
+}
+
+function worldToClip({ view, projection }: Lens): mat4 {
+  return mat4.multiply(matrix(), projection, view);
+}
+
+/** In pixels from the top left. */
+export function project(lens: Lens, { width, height }: Size, point: number[]): [number, number] {
+  const [x = 0, y = 0] = vec3.transformMat4(vector(), point as vec3, worldToClip(lens));
+  return [((1 + x) * width) / 2, ((1 - y) * height) / 2];
+}
+
+/** `depth` runs from 0 at the near plane to 1 at the far one. */
+export function unproject(lens: Lens, { width, height }: Size, x: number, y: number, depth: number): vec3 {
+  const back = mat4.invert(matrix(), worldToClip(lens)) as mat4;
+  return vec3.transformMat4(vector(), [(2 * x) / width - 1, 1 - (2 * y) / height, 2 * depth - 1], back);
 }

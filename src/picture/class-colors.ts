@@ -33,9 +33,11 @@ const FURTHER = `
   .trim()
   .split(/\s+/)
   .map((name) => `Ifc${name}`);
+const CATEGORIES = ['#4a90d9', '#f2a03d', '#4fb06d', '#d9544f', '#9b6fd0', '#f0dc5a', '#4fcfd0', '#f08fc0'];
 const SPARE_COLORS = 80;
 const STEPS = 12;
 
+let distinct: Rgb[] | undefined;
 let palette: { byClass: Map<string, Rgb>; spare: Rgb[] } | undefined;
 
 /** It depends on the class alone, so it is the same in every picture of every model. */
@@ -44,11 +46,19 @@ export function classColor(ifcClass: string): Rgb {
   return palette.byClass.get(ifcClass) ?? (palette.spare[crc32(ifcClass) % SPARE_COLORS] as Rgb);
 }
 
+/** Colours for any categories, the easiest to tell apart first. */
+export function distinctColors(): Rgb[] {
+  distinct ??= [...CATEGORIES.map(fromHex), ...furthestColors(CATEGORIES.map(fromHex), SPARE_COLORS)];
+  return distinct;
+}
+
+function fromHex(hex: string): Rgb {
+  const { r, g, b } = parseHex(hex) as { r: number; g: number; b: number };
+  return rounded([r, g, b]);
+}
+
 function buildPalette(): NonNullable<typeof palette> {
-  const chosen = Object.entries(CHOSEN).map(([name, hex]): [string, Rgb] => {
-    const { r, g, b } = parseHex(hex) as { r: number; g: number; b: number };
-    return [name, rounded([r, g, b])];
-  });
+  const chosen = Object.entries(CHOSEN).map(([name, hex]): [string, Rgb] => [name, fromHex(hex)]);
   const further = furthestColors(
     chosen.map(([, color]) => color),
     FURTHER.length + SPARE_COLORS,

@@ -1,7 +1,8 @@
+import { roundLength } from './annotations.js';
 import { type Extent, reach } from './subjects.js';
 
 const [GREY, RED, GREEN] = [0xb4b9c0, 0xd9534f, 0x4caf50];
-const CELLS = 12;
+const CELLS = 6;
 
 export interface Grid {
   /** Two vertices a line, each x, y, z and a 24-bit colour. */
@@ -16,9 +17,7 @@ export function gridUnder(things: readonly Extent[], origin: readonly number[]):
     const towards = (sign: number): number[] => [0, 0, 0].with(axis, sign);
     return [-reach(things, towards(-1)), reach(things, towards(1))];
   }) as [[number, number], [number, number], [number, number]];
-  const rough = Math.max(right - left, back - front, 0.01) / CELLS;
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const spacing = ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10) * decade;
+  const spacing = roundLength(Math.max(right - left, back - front, 0.01) / CELLS);
   const [originX = 0, originY = 0, originZ = 0] = origin;
   const z = bottom <= -originZ && -originZ <= top ? -originZ : bottom;
 

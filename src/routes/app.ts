@@ -12,13 +12,17 @@ import { TOOLS } from '../tools/registry.js';
 import { validate } from '../tools/validation.js';
 import { eventRoutes } from './events.js';
 import { fileRoutes } from './files.js';
+import { galleryRoutes } from './gallery.js';
 import { guardNetwork, requireKey } from './guards.js';
 import { jobRoutes } from './jobs.js';
 import { keyRoutes } from './keys.js';
 import { serveOpenApi } from './openapi.js';
+import { pageRoutes } from './page.js';
 import { MAX_JSON_BYTES, sendProblem } from './problems.js';
 import { publicRoutes } from './public.js';
+import { screenshotRoutes } from './screenshot.js';
 import { sessionRoutes } from './sessions.js';
+import { signInRoute, whoAmIRoute } from './sign-in.js';
 import { toolRoutes } from './tools.js';
 
 export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, TypeBoxTypeProvider>;
@@ -66,13 +70,18 @@ export async function buildApp(services: Services): Promise<App> {
   }
   await serveOpenApi(app);
   publicRoutes(app, services);
+  signInRoute(app, services);
+  await app.register(pageRoutes);
 
   const jobs = new Jobs();
   await app.register(async (keyed: App) => {
     requireKey(keyed, services);
+    whoAmIRoute(keyed);
     await keyed.register(async (own: App) => sessionRoutes(own, services));
     await keyed.register(async (own: App) => fileRoutes(own, services));
     eventRoutes(keyed, services);
+    galleryRoutes(keyed, services);
+    screenshotRoutes(keyed, services);
     toolRoutes(keyed, services, jobs);
     jobRoutes(keyed, jobs);
     await keyed.register(async (own: App) => keyRoutes(own, services));

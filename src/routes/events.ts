@@ -24,7 +24,7 @@ export function eventRoutes(app: App, services: Services): void {
     operationId: 'follow_session',
     summary: "Follow a session's revisions and progress",
     description:
-      'Server-sent events named `revision` and `progress`. The first is the present revision, or with Last-Event-ID those that were missed.',
+      'Server-sent events named `revision`, `progress` and `picture`. The first is the present revision, or with Last-Event-ID those that were missed.',
     params: SessionParams,
     response: responses({
       200: { description: 'The stream.', content: { 'text/event-stream': { schema: { type: 'string' } } } },
@@ -42,6 +42,7 @@ export function eventRoutes(app: App, services: Services): void {
     };
     const onRevision = (revision: Revision): void =>
       write(`event: revision\nid: ${revision.number}\ndata: ${JSON.stringify(describeRevision(revision))}`);
+    const onPicture = (picture: object): void => write(`event: picture\ndata: ${JSON.stringify(picture)}`);
     const onProgress = (progress: object): void => write(`event: progress\ndata: ${JSON.stringify(progress)}`);
 
     const seen = Number(request.headers['last-event-id'] ?? ledger.head.number - 1);
@@ -51,11 +52,11 @@ export function eventRoutes(app: App, services: Services): void {
       .filter(({ number }) => number > seen)
       .forEach(onRevision);
     const heartbeat = setInterval(() => write(':'), HEARTBEAT_MS);
-    events.on('revision', onRevision).on('progress', onProgress).on('end', end);
+    events.on('revision', onRevision).on('progress', onProgress).on('picture', onPicture).on('end', end);
     open.add(stream);
     stream.once('close', () => {
       clearInterval(heartbeat);
-      events.off('revision', onRevision).off('progress', onProgress).off('end', end);
+      events.off('revision', onRevision).off('progress', onProgress).off('picture', onPicture).off('end', end);
       open.delete(stream);
     });
     return reply.type('text/event-stream').header('cache-control', 'no-store').send(stream);

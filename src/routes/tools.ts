@@ -1,17 +1,15 @@
 import { Type } from '@sinclair/typebox';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { encode } from '../encoded.js';
-import { FORMATS } from '../picture/encoding.js';
 import { Choice, Dictionary } from '../schema.js';
 import type { Services } from '../services.js';
 import { dispatch } from '../tools/dispatcher.js';
 import { Job, type Jobs } from '../tools/jobs.js';
-import { rawScreenshot } from '../tools/picture/screenshots.js';
 import { TOOLS } from '../tools/registry.js';
-import { type CallInputs, Strict, type Tool } from '../tools/tool.js';
+import type { CallInputs, Tool } from '../tools/tool.js';
 import { callOf } from './guards.js';
 import { describeJob, JobDocument } from './jobs.js';
-import { Binary, described, responses } from './openapi.js';
+import { described, responses } from './openapi.js';
 
 const Prefer = Type.Optional(Type.String({ description: '`respond-async` answers 202 at once, with a job.' }));
 const IdempotencyKey = Type.Optional(
@@ -104,33 +102,4 @@ export function toolRoutes(app: FastifyInstance, services: Services, jobs: Jobs)
     reply.code(202).header('location', `/jobs/${job.id}`);
     return describeJob(job);
   }
-
-  screenshotRoutes(app, services);
-}
-
-function screenshotRoutes(app: FastifyInstance, services: Services): void {
-  const { wait: _wait, ...fields } = rawScreenshot.input.properties;
-  const content = Object.fromEntries(FORMATS.map((format) => [`image/${format}`, { schema: Binary }]));
-  const schema = {
-    tags: [rawScreenshot.group],
-    summary: 'Download a picture',
-    description: rawScreenshot.description,
-    response: responses({ 200: { description: 'The picture.', content } }),
-  };
-  const handler = async (request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> => {
-    const input = (request.method === 'POST' ? request.body : request.query) as CallInputs;
-    const { image, format } = (await dispatch(services, rawScreenshot, input, callOf(request, reply))) as {
-      image: Buffer;
-      format: string;
-    };
-    return reply.type(`image/${format}`).header('cache-control', 'no-store').send(image);
-  };
-  const config = { dispatched: true };
-  const body = { ...Strict(fields), examples: [rawScreenshot.example] };
-  app.get(
-    '/screenshot',
-    { config, schema: { ...schema, operationId: 'get_picture', querystring: Strict(fields) } },
-    handler,
-  );
-  app.post('/screenshot', { config, schema: { ...schema, operationId: 'post_picture', body } }, handler);
 }

@@ -6,6 +6,7 @@ import type { Mesher } from '../model/geometry/mesher.js';
 import { Problem } from '../problem.js';
 import type { Settings } from '../settings.js';
 import type { Blob, Blobs, ByteSource } from '../store/blobs.js';
+import type { Gallery } from '../store/gallery.js';
 import type { SessionFolder } from '../store/session-folder.js';
 import { Draft } from './draft.js';
 import type { Ledger, Revision, SessionOptions, WorkspaceFile } from './ledger.js';
@@ -29,7 +30,12 @@ export interface SessionServices {
 /** One workspace, its revisions, and at times a Blender. */
 export class Session implements Holder {
   lastUsed: number = performance.now();
-  readonly events = new EventEmitter<{ revision: [Revision]; progress: [object]; end: [] }>().setMaxListeners(0);
+  readonly events = new EventEmitter<{
+    revision: [Revision];
+    progress: [object];
+    picture: [object];
+    end: [];
+  }>().setMaxListeners(0);
   private current: Live | undefined;
   private readonly turns: Turns;
   private readonly deleted = new AbortController();
@@ -44,6 +50,10 @@ export class Session implements Holder {
   ) {
     this.turns = new Turns(services.settings.maxQueue);
     this.upkeep = new Upkeep(this, folder);
+  }
+
+  get gallery(): Gallery {
+    return this.folder.gallery;
   }
 
   get blobs(): Blobs {

@@ -1,29 +1,48 @@
-import { Type } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import type { Sharp } from 'sharp';
 import { method } from '../blender/method.js';
-import { lensOf, type Pose, type Size } from '../picture/camera.js';
+import type { Annotation } from '../picture/annotations.js';
+import type { Lens, Pose, Size } from '../picture/camera.js';
+import { type Clip, cutsOf } from '../picture/clipping.js';
 import { BACKGROUND, fromPixels, fromRender } from '../picture/encoding.js';
 import type { Grid } from '../picture/grid.js';
-import type { Extent, Stage, Subject } from '../picture/subjects.js';
+import type { Stage, Subject } from '../picture/subjects.js';
 import { SCENE_PACK } from './live-meshes.js';
 import type { View } from './view.js';
+
+/** How each subject is shown. */
+export interface Looks {
+  /** Four a subject, for its surfaces and for its cut faces. NaN keeps its own colour or opacity. */
+  tints: Float32Array;
+  cut_tints: Float32Array;
+  ghosts: Uint8Array;
+  /** How far own colours go towards white. */
+  fade: number;
+  wireframe: boolean;
+}
 
 /** Everything about a picture, decided. */
 export interface Shot {
   stage: Stage;
   size: Size;
   pose: Pose;
+  lens: Lens;
   subjects: readonly Subject[];
-  /** All that the depth range must hold. */
-  extents: readonly Extent[];
-  /** Four a subject. NaN keeps its own colour or opacity. */
-  tints: Float32Array;
+  looks: Looks;
+  clip: Clip;
   grid: Grid | undefined;
-  wireframe: boolean;
+  annotations: Annotation[];
 }
 
+const Drawn = Type.Object({
+  pixels: Type.Uint8Array(),
+  owners: Type.Optional(Type.Unknown()),
+  owner: Type.Optional(Type.Integer()),
+  depth: Type.Optional(Type.Number()),
+});
 // The largest picture is 64 MiB, and as much again for its owners.
-const draw = method('draw', Type.Object({ pixels: Type.Uint8Array(), owners: Type.Optional(Type.Unknown()) }), true);
+const draw = method('draw', Drawn, true);
+const annotate = method('annotate', Drawn, true);
 const render = method('render', Type.Object({ png: Type.Uint8Array() }), true);
 
 /** The stage of a view, with the session's turn taken, so that Blender still holds it when the shot is drawn. */
@@ -34,11 +53,12 @@ export async function stageOf(view: View): Promise<Stage> {
   return { model: model && geometry && { index: model.index, geometry }, table: await view.sceneTable() };
 }
 
+/** It can also give the owner of every pixel, or the owner and the depth of one. */
 export async function drawShot(
   view: View,
   shot: Shot,
-  withOwners: boolean,
-): Promise<{ picture: Sharp; owners?: Uint32Array }> {
+  asking: { with_owners?: boolean; probe?: number[] },
+): Promise<Static<typeof Drawn>> {
   const live = await view.blender();
   const { stage, size, subjects } = shot;
   if (stage.model) await live.meshes.bring(stage.model.index, stage.model.geometry);
@@ -47,28 +67,29 @@ export async function drawShot(
     sources[2 * at] = 'placed' in source ? live.meshes.keyOf(source.placed.pack) : SCENE_PACK;
     sources[2 * at + 1] = 'placed' in source ? source.placed.row : source.row;
   });
-  const { pixels, owners } = await live.blender.call(draw, {
+  return live.blender.call(draw, {
     ...size,
-    camera: lensOf(shot.pose, shot.extents, size),
+    ...shot.looks,
+    ...cutsOf(shot.clip, shot.pose),
+    ...asking,
+    camera: shot.lens,
     background: BACKGROUND.map((channel) => channel / 255),
-    wireframe: shot.wireframe,
     sources,
-    tints: shot.tints,
     guides: shot.grid?.lines ?? new Float32Array(),
-    count_pixels: withOwners,
+    annotations: shot.annotations,
   });
-  return { picture: fromPixels(pixels, size), owners: owners instanceof Uint32Array ? owners : undefined };
 }
 
-export async function renderShot(
-  view: View,
-  { size, pose, extents, subjects }: Shot,
-  ownLights: boolean,
-): Promise<Sharp> {
+/** Draws more over the shot that was drawn last. */
+export async function annotateShot(view: View, { size }: Shot, annotations: Annotation[]): Promise<Sharp> {
+  return fromPixels((await (await view.blender()).blender.call(annotate, { ...size, annotations })).pixels, size);
+}
+
+export async function renderShot(view: View, { size, lens, subjects }: Shot, ownLights: boolean): Promise<Sharp> {
   view.call.report?.('Rendering');
   const { png } = await view.askScene(render, {
     ...size,
-    camera: lensOf(pose, extents, size),
+    camera: lens,
     products: subjects.flatMap(({ source }) => ('placed' in source ? source.placed.id : [])),
     names: subjects.flatMap(({ source }) => ('object' in source ? source.object.name : [])),
     own_lights: ownLights,

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Frame } from '../frames.js';
 import { Blobs, syncFolder } from './blobs.js';
 import type { DataFolder } from './data-folder.js';
+import { Gallery } from './gallery.js';
 import { decodeRecords, encodeRecord, Journal, type Span } from './journal.js';
 
 const SESSION_ID = /^[a-z0-9-]{1,64}$/;
@@ -12,6 +13,7 @@ const SESSION_ID = /^[a-z0-9-]{1,64}$/;
 /** One session on disk: a journal, and the blobs that it names. */
 export class SessionFolder {
   readonly blobs: Blobs;
+  readonly gallery: Gallery;
   journal!: Journal;
   private readonly path: string;
 
@@ -23,6 +25,7 @@ export class SessionFolder {
   ) {
     this.path = join(data.sessionsOf(owner), id);
     this.blobs = new Blobs(join(this.path, 'blobs'), maxBlobBytes);
+    this.gallery = new Gallery(join(this.path, 'gallery'));
   }
 
   static async idsOf(data: DataFolder, owner: string): Promise<string[]> {

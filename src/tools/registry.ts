@@ -12,6 +12,8 @@ import { getSpatialStructure } from './ifc/get-spatial-structure.js';
 import { listElements } from './ifc/list-elements.js';
 import { openFile } from './ifc/open-file.js';
 import { saveIfcFile } from './ifc/save-ifc-file.js';
+import { gallery, show } from './picture/gallery.js';
+import { pick } from './picture/pick.js';
 import { getViewportScreenshot, screenshot } from './picture/screenshots.js';
 import { execPython, executeBlenderCode, executeIfcCode } from './scene/code.js';
 import { getSceneInfo } from './scene/get-scene-info.js';
@@ -33,7 +35,10 @@ export const TOOLS: ReadonlyMap<string, Tool> = new Map(
     openFile,
     saveIfcFile,
     getViewportScreenshot,
+    pick,
     screenshot,
+    show,
+    gallery,
     editElements,
     createElements,
     transformElements,

@@ -49,10 +49,17 @@ def start(confinement: dict[str, Any], may_exec: bool) -> Handlers:
         "build_model": _build_model,
         **_by_name(files.write_file, files.read_file, files.remove_file, files.list_workspace),
         **_by_name(held.open_model, held.close_model, held.write_model, export.start_export, export.export_page),
-        **_by_name(held.match_selector, states.apply_states, packs.add_pack, packs.drop_packs, mirror.sync_objects),
+        **_by_name(
+            held.match_selector,
+            export.material_names,
+            states.apply_states,
+            packs.add_pack,
+            packs.drop_packs,
+            mirror.sync_objects,
+        ),
         **_by_name(load.reset_scene, load.open_blend, load.save_blend, load.save_snapshot, load.load_snapshot),
         **_by_name(capture.describe_scene, describe_objects.scene_graph, describe_objects.object_info),
-        **_by_name(rna.get_property, picture.draw, render.render),
+        **_by_name(rna.get_property, picture.draw, picture.annotate, render.render),
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bridge.draw import buffers
+from bridge.draw import buffers, cuts
 from bridge.scene.packs import Pack
 
 #: Indices times uses. A shape above this is drawn by instancing, and the rest are joined into one batch.
@@ -15,6 +15,23 @@ _MOST_TO_JOIN = 60_000
 #: How far, in pixels, a simplified mesh may stray, and how far a part may be brought forward.
 _TOLERANCE = 0.75
 _MOST_BIAS = 0.1
+_CUTS_KEPT = 12
+
+#: The width of a pixel at the nearest point of each sphere, given their centres and radii.
+type PixelSizes = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass
+class Looks:
+    """How a shot shows each row of a pack."""
+
+    #: From 1, negative for a ghost, and 0 to hide it.
+    owners: np.ndarray
+    #: A NaN channel leaves the part's own.
+    tints: np.ndarray
+    cut_tints: np.ndarray
+    #: How far own colours go towards white.
+    fade: float
 
 
 @dataclass
@@ -50,6 +67,7 @@ class Batches:
         shapes, axes = pack.part_shape, pack.part_matrix[:, :3, :3]
         centre, half = (each[shapes] for each in pack.shape_boxes)
         self._centre = np.einsum("nij,nj->ni", axes, centre) + pack.part_matrix[:, :3, 3]
+        self._reach = np.einsum("nij,nj->ni", np.abs(axes), half)
         self._scale = np.linalg.norm(axes, axis=1).max(axis=1, initial=1e-12)
         self._radius = self._scale * np.linalg.norm(half, axis=1)
         self._bias = _depth_bias(half * np.linalg.norm(axes, axis=1))
@@ -62,20 +80,12 @@ class Batches:
         light, opaque = ~heavy[shapes] & (indices[shapes] > 0), pack.part_color[:, 3] == 1
         self._joined = [self._join(np.flatnonzero(light & (opaque == side))) for side in (True, False)]
         self._levels: dict[int, Mesh] = {}
+        self._cuts: dict[object, Mesh | None] = {}
 
-    def draws(
-        self,
-        owners: np.ndarray,
-        tints: np.ndarray,
-        pixel_at: Callable[[np.ndarray, np.ndarray], np.ndarray],
-        lines: bool,
-    ) -> Iterator[Draw]:
-        """`owners` numbers each row from 1, with 0 to hide it. A tint's NaN channels leave the part's own."""
+    def draws(self, looks: Looks, pixel_at: PixelSizes, lines: bool) -> Iterator[Draw]:
         pack, smooth = self._pack, self._pack.normals is not None
-        tint, owner = tints[self._part_row], owners[self._part_row]
-        color = np.where(np.isnan(tint), pack.part_color, tint)
-        opacity = np.where(owner > 0, color[:, 3], -1)
-        style = np.column_stack([np.round(color[:, :3] * 255) @ (65536, 256, 1), opacity, owner, self._bias])
+        style = self._styles(looks.owners, looks.tints, looks.fade)
+        opacity = style[:, 1]
 
         for parts, mesh in filter(None, self._joined):
             shown = opacity[parts][opacity[parts] >= 0]
@@ -86,8 +96,7 @@ class Batches:
         parts = self._instanced[opacity[self._instanced] >= 0]
         if not len(parts):
             return
-        tolerance = _TOLERANCE * pixel_at(self._centre[parts], self._radius[parts]) / self._scale[parts]
-        groups = 2 * self._coarsest_levels(pack.part_shape[parts], tolerance) + (opacity[parts] < 1)
+        groups = 2 * self._coarsest_levels(parts, pixel_at) + (opacity[parts] < 1)
         order = np.argsort(groups, kind="stable")
         parts = parts[order]
         table = buffers.table(np.concatenate([style[parts, None], pack.part_matrix[parts, :3]], axis=1))
@@ -96,8 +105,36 @@ class Batches:
             mesh = self._level(group // 2, int(pack.part_shape[parts[first]]))
             yield Draw(mesh.edges if lines else mesh.faces, table, smooth, bool(group % 2), (first, count))
 
-    def _coarsest_levels(self, shapes: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
+    def cut_faces(self, looks: Looks, pixel_at: PixelSizes, axis: int, at: float) -> Iterator[Draw]:
+        """Fills where a plane passes through solids."""
         pack = self._pack
+        crossed = np.abs(self._centre[:, axis] - at) < self._reach[:, axis]
+        parts = np.flatnonzero(crossed & (looks.owners[self._part_row] != 0))
+        levels = self._coarsest_levels(parts, pixel_at)
+        key = (axis, at, parts.tobytes(), levels.tobytes())
+        if key not in self._cuts:
+            positions, triangles, _, owner = pack.join(parts, pack.part_matrix[parts], levels)
+            corners, filled = cuts.fill(positions, triangles, owner, axis, at)
+            faces = np.arange(len(corners)).reshape(-1, 3)
+            self._cuts[key] = Mesh(corners, faces, part=filled) if len(corners) else None
+        mesh = self._cuts[key] = self._cuts.pop(key)
+        if len(self._cuts) > _CUTS_KEPT:
+            del self._cuts[next(iter(self._cuts))]
+        if mesh:
+            style = self._styles(looks.owners, looks.cut_tints, 0)[parts]
+            style[:, 1] = 1
+            yield Draw(mesh.faces, buffers.table(style), smooth=False, see_through=False)
+
+    def _styles(self, owners: np.ndarray, tints: np.ndarray, fade: float) -> np.ndarray:
+        """For each part: its colour as one number, its opacity or -1 to hide it, its owner, and its depth bias."""
+        tint, owner, own = tints[self._part_row], owners[self._part_row], self._pack.part_color
+        color = np.where(np.isnan(tint), own + (1 - own) * (fade, fade, fade, 0) if fade else own, tint)
+        opacity = np.where(owner != 0, color[:, 3], -1)
+        return np.column_stack([np.round(color[:, :3] * 255) @ (65536, 256, 1), opacity, owner, self._bias])
+
+    def _coarsest_levels(self, parts: np.ndarray, pixel_at: PixelSizes) -> np.ndarray:
+        pack, shapes = self._pack, self._pack.part_shape[parts]
+        tolerance = _TOLERANCE * pixel_at(self._centre[parts], self._radius[parts]) / self._scale[parts]
         levels, last = pack.shape_level_start[shapes], pack.shape_level_start[shapes + 1] - 1
         while True:
             coarser = np.minimum(levels + 1, last)

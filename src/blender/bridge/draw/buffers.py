@@ -16,7 +16,7 @@ def vertex_buffer(**attributes: np.ndarray | None) -> Any:
     layout = gpu.types.GPUVertFormat()
     for name, array in given.items():
         layout.attr_add(id=name, comp_type="F32", len=array.shape[1] if array.ndim > 1 else 1, fetch_mode="FLOAT")
-    buffer = gpu.types.GPUVertBuf(layout, len(given["position"]))
+    buffer = gpu.types.GPUVertBuf(layout, len(next(iter(given.values()))))
     for name, array in given.items():
         buffer.attr_fill(name, array.data)
     return buffer

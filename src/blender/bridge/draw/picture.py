@@ -1,7 +1,7 @@
 """Draws a shot off screen. The server has chosen the camera, what is shown, and in which colours."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary, proxy
 
@@ -10,7 +10,8 @@ import numpy as np
 from mathutils import Matrix
 
 from bridge.draw import buffers, shaders
-from bridge.draw.batches import Batches, Draw
+from bridge.draw.annotations import draw_annotations
+from bridge.draw.batches import Batches, Draw, Looks
 from bridge.scene import capture, packs
 
 #: The key that stands for Blender's own objects among the packs.
@@ -50,6 +51,38 @@ class _Canvas:
 _canvas = functools.lru_cache(maxsize=1)(_Canvas)
 
 
+@dataclass
+class _Shot:
+    camera: Camera
+    #: A pack and a row for each thing shown, and then how each looks.
+    sources: np.ndarray
+    tints: np.ndarray
+    cut_tints: np.ndarray
+    ghosts: np.ndarray
+    fade: float
+    #: The box that is kept, min then max, and the axis and place of each of its sides that can be seen.
+    clip: list[float] | None
+    cuts: list[list[Any]]
+
+    def draws(self, lines: bool) -> list[Draw]:
+        draws = []
+        numbers = np.arange(1, len(self.sources) + 1) * np.where(self.ghosts, -1, 1)
+        for key in np.unique(self.sources[:, 0]).tolist():
+            pack = capture.pack if key == SCENE_PACK else packs.held[key]
+            assert pack
+            if pack not in _batches:
+                _batches[pack] = Batches(proxy(pack))
+            shown = self.sources[:, 0] == key
+            owners = np.zeros(len(pack.product_part_start) - 1, np.int64)
+            owners[self.sources[shown, 1]] = numbers[shown]
+            places = np.abs(owners) - 1
+            looks = Looks(owners, self.tints[places], self.cut_tints[places], self.fade)
+            for axis, at in () if lines else self.cuts:
+                draws += _batches[pack].cut_faces(looks, self.camera.pixel_at, axis, at)
+            draws += _batches[pack].draws(looks, self.camera.pixel_at, lines)
+        return draws
+
+
 def draw(
     width: int,
     height: int,
@@ -58,12 +91,17 @@ def draw(
     wireframe: bool,
     sources: np.ndarray,
     tints: np.ndarray,
+    cut_tints: np.ndarray,
     guides: np.ndarray,
-    count_pixels: bool,
+    annotations: list[dict[str, Any]],
+    with_owners: bool = False,
+    probe: list[int] | None = None,
+    **styling: Any,
 ) -> dict[str, Any]:
-    """`sources` is a pack and a row for each thing shown, `tints` its colour, and `guides` lines of x, y, z, colour."""
-    lens, canvas = Camera(**camera), _canvas(width, height)
-    draws = _plan(sources.reshape(-1, 2), tints.reshape(-1, 4), lens, wireframe)
+    """`guides` are the ends of lines, each x, y, z and a colour. `probe` is a pixel to report the surface at."""
+    canvas = _canvas(width, height)
+    shot = _Shot(Camera(**camera), sources.reshape(-1, 2), tints.reshape(-1, 4), cut_tints.reshape(-1, 4), **styling)
+    draws = shot.draws(wireframe)
     solid, glass = ([each for each in draws if each.see_through == side] for side in (False, True))
 
     gpu.state.blend_set("NONE")
@@ -72,39 +110,36 @@ def draw(
     with canvas.keyed.bind():
         canvas.keyed.clear(color=(0, 0, 0, 0), depth=1)
     with canvas.tinted.bind():
-        canvas.tinted.clear(color=(*background, 1))
+        canvas.tinted.clear(color=(*background, 0.25 if shot.ghosts.any() else 1))
     if not wireframe:
         with canvas.solid.bind():
-            _run(solid, lens)
+            _run(solid, shot)
     with canvas.tinted.bind():
         gpu.state.depth_mask_set(False)
         gpu.state.line_width_set(1)
-        _run(_guides(guides.reshape(-1, 4)), lens, lines=True)
-        if wireframe:
-            _run(draws, lens, lines=True)
-        else:
-            gpu.state.blend_set("ALPHA_PREMULT")
-            _run(glass, lens)
-            gpu.state.blend_set("NONE")
-    reply = {"pixels": _finish(canvas, lens)}
-    if count_pixels:
-        surfaces = _plan(sources.reshape(-1, 2), tints.reshape(-1, 4), lens, False) if wireframe else glass
-        reply["owners"] = _owners(canvas, surfaces, lens)
+        _run(_guides(guides.reshape(-1, 4)), replace(shot, clip=None), lines=True)
+        gpu.state.blend_set("NONE" if wireframe else "ALPHA_PREMULT")
+        _run(draws if wireframe else glass, shot, lines=wireframe)
+        gpu.state.blend_set("NONE")
+    _outline(canvas, shot.camera)
+    reply = annotate(width, height, annotations)
+    if with_owners or probe:
+        # Glass counts as a surface here, and a wireframe's faces too.
+        gpu.state.depth_mask_set(True)
+        gpu.state.depth_test_set("LESS_EQUAL")
+        with canvas.solid.bind():
+            _run(shot.draws(lines=False) if wireframe else glass, shot)
+            reply |= _surface_at(canvas, shot, *probe) if probe else {"owners": _owners(canvas)}
     return reply
 
 
-def _plan(sources: np.ndarray, tints: np.ndarray, camera: Camera, lines: bool) -> list[Draw]:
-    draws = []
-    for key in np.unique(sources[:, 0]).tolist():
-        pack = capture.pack if key == SCENE_PACK else packs.held[key]
-        assert pack
-        if pack not in _batches:
-            _batches[pack] = Batches(proxy(pack))
-        shown = np.flatnonzero(sources[:, 0] == key)
-        owners = np.zeros(len(pack.product_part_start) - 1, np.int64)
-        owners[sources[shown, 1]] = shown + 1
-        draws += _batches[pack].draws(owners, tints[owners - 1], camera.pixel_at, lines)
-    return draws
+def annotate(width: int, height: int, annotations: list[dict[str, Any]]) -> dict[str, Any]:
+    """Adds to the picture that was drawn last, and gives its pixels."""
+    canvas = _canvas(width, height)
+    gpu.state.depth_test_set("NONE")
+    with canvas.final.bind():
+        draw_annotations(annotations, width, height)
+        return {"pixels": np.asarray(canvas.final.read_color(0, 0, width, height, 4, 0, "UBYTE"))}
 
 
 def _guides(vertices: np.ndarray) -> list[Draw]:
@@ -116,11 +151,13 @@ def _guides(vertices: np.ndarray) -> list[Draw]:
     return [Draw(buffers.batch(buffer, np.arange(count).reshape(-1, 2)), buffers.table(styles), False, False)]
 
 
-def _run(draws: list[Draw], camera: Camera, lines: bool = False) -> None:
+def _run(draws: list[Draw], shot: _Shot, lines: bool = False) -> None:
+    camera, clip = shot.camera, shot.clip
+    gpu.state.clip_distances_set(6 if clip else 0)
     view, projection = (Matrix(np.reshape(each, (4, 4)).T.tolist()) for each in (camera.view, camera.projection))
     bound = None
     for each in draws:
-        shader = shaders.geometry(each.instances is not None, each.smooth and not lines, lines)
+        shader = shaders.geometry(each.instances is not None, each.smooth and not lines, lines, bool(clip))
         if bound != (shader, each.table, each.see_through):
             bound = (shader, each.table, each.see_through)
             shader.bind()
@@ -128,12 +165,17 @@ def _run(draws: list[Draw], camera: Camera, lines: bool = False) -> None:
             shader.uniform_float("projection", projection)
             shader.uniform_float("pixel", camera.pixel)
             shader.uniform_float("opacities", (0, 0.9999) if each.see_through else (1, 1))
+            shader.uniform_float("layered", float(shot.ghosts.any()))
             shader.uniform_sampler("table", each.table)
+            if clip:
+                shader.uniform_float("clip_min", clip[:3])
+                shader.uniform_float("clip_max", clip[3:])
         if each.instances:
             shader.uniform_int("first_instance", each.instances[0])
             each.batch.draw_instanced(shader, instance_count=each.instances[1])
         else:
             each.batch.draw(shader)
+    gpu.state.clip_distances_set(0)
 
 
 @functools.cache
@@ -142,7 +184,7 @@ def _whole_screen() -> Any:
     return buffers.batch(corners, np.array([[0, 1, 2]]))
 
 
-def _finish(canvas: _Canvas, camera: Camera) -> np.ndarray:
+def _outline(canvas: _Canvas, camera: Camera) -> None:
     shader = shaders.outline()
     gpu.state.depth_test_set("NONE")
     with canvas.final.bind():
@@ -152,17 +194,20 @@ def _finish(canvas: _Canvas, camera: Camera) -> np.ndarray:
         shader.uniform_float("depth_step", camera.depth_step)
         shader.uniform_float("outline", _OUTLINE_STRENGTH)
         _whole_screen().draw(shader)
-        return np.asarray(canvas.final.read_color(0, 0, canvas.pixels.width, canvas.pixels.height, 4, 0, "UBYTE"))
 
 
-def _owners(canvas: _Canvas, surfaces: list[Draw], camera: Camera) -> np.ndarray:
-    """Which of the things shown is nearest at each pixel, from the top row down. Glass counts as a surface here."""
-    gpu.state.depth_mask_set(True)
-    gpu.state.depth_test_set("LESS_EQUAL")
-    with canvas.solid.bind():
-        _run(surfaces, camera)
-        keys = canvas.solid.read_color(0, 0, canvas.keys.width, canvas.keys.height, 1, 1, "UINT")
+def _owners(canvas: _Canvas) -> np.ndarray:
+    """Which of the things shown is nearest at each pixel, from the top row down."""
+    keys = canvas.solid.read_color(0, 0, canvas.keys.width, canvas.keys.height, 1, 1, "UINT")
     return np.asarray(keys).reshape(canvas.keys.height, canvas.keys.width)[::-2, ::2].astype(np.uint32)
+
+
+def _surface_at(canvas: _Canvas, shot: _Shot, x: int, y: int) -> dict[str, Any]:
+    """The owner and the depth of the same sample of a pixel that `_owners` takes: its top left one."""
+    sample = (2 * x, canvas.keys.height - 1 - 2 * y, 1, 1)
+    depth = np.asarray(canvas.solid.read_depth(*sample)).item()
+    owner = np.asarray(canvas.solid.read_color(*sample, 1, 1, "UINT")).item()
+    return {"owner": owner, "depth": 2 * depth % 1 if shot.ghosts.any() else depth}
 
 
 def warm_up() -> None:
@@ -182,5 +227,6 @@ def warm_up() -> None:
         indices=np.tile(steps, 3),
     )
     camera = {"view": [*identity.ravel()], "projection": [*identity.ravel()], "pixel": [1, 0], "depth_step": [1, 0]}
-    draw(800, 450, camera, [1, 1, 1], False, np.array([1, 0]), np.full(4, np.nan), np.empty(0), False)
+    own, plain = np.full(4, np.nan), {"ghosts": np.zeros(1), "fade": 0, "clip": None, "cuts": []}
+    draw(800, 450, camera, [1, 1, 1], False, np.array([1, 0]), own, own, np.empty(0), [], **plain)
     del packs.held[1]

@@ -16,15 +16,21 @@ void main() {
   int first = 4 * (first_instance + gl_InstanceID);
   vec4 style = entry(table, first);
   mat4 rows = mat4(entry(table, first + 1), entry(table, first + 2), entry(table, first + 3), vec4(0, 0, 0, 1));
-  mat4 to_view = view * transpose(rows);
+  mat4 placed = transpose(rows);
 #else
   vec4 style = entry(table, int(part));
-  mat4 to_view = view;
+  mat4 placed = mat4(1.0);
 #endif
-  vec4 point = to_view * vec4(position, 1.0);
+  vec4 world = placed * vec4(position, 1.0);
+  vec4 point = view * world;
+#ifdef CLIPPED
+  vec3 above = world.xyz - clip_min, below = clip_max - world.xyz;
+  gl_ClipDistance[0] = above.x; gl_ClipDistance[1] = above.y; gl_ClipDistance[2] = above.z;
+  gl_ClipDistance[3] = below.x; gl_ClipDistance[4] = below.y; gl_ClipDistance[5] = below.z;
+#endif
   view_position = point.xyz;
 #ifdef SMOOTH
-  view_normal = transpose(inverse(mat3(to_view))) * normal;
+  view_normal = transpose(inverse(mat3(view * placed))) * normal;
 #endif
   uint rgb = uint(style.x);
   color = vec4(vec3(rgb >> 16, (rgb >> 8) & 255u, rgb & 255u) / 255.0, style.y);
@@ -34,6 +40,8 @@ void main() {
   gl_Position = projection * point;
   vec4 nearer = projection * vec4(point.xy, point.z + style.w * (pixel.x - pixel.y * point.z), 1.0);
   gl_Position.z = nearer.z / (1.0 - style.w * pixel.y);
+  // With ghosts, which have negative numbers, they share the far half of the depth range and the rest the near half.
+  gl_Position.z = mix(gl_Position.z, 0.5 * (gl_Position.z - sign(owner) * gl_Position.w), layered);
   if (style.y < opacities.x || style.y > opacities.y) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 }
 """
@@ -46,7 +54,9 @@ void main() {
   float light = 0.71 + 0.25 * dot(facing, vec3(-0.48, 0.36, 0.8)) + 0.12 * dot(facing, view[2].xyz);
   // Black surfaces are lifted a little, or they would show no form.
   shaded = vec4((0.07 + 0.93 * color.rgb) * light, 1.0) * color.a;
-  key = uvec2(uint(owner), packSnorm4x8(vec4(facing, 0.0)));
+  // Alpha carries the strength of the outlines to the last pass.
+  if (owner < 0.0) shaded = vec4(color.rgb * (0.8 + 0.2 * light), 0.25);
+  key = uvec2(uint(abs(owner)), packSnorm4x8(vec4(facing, 0.0)));
 }
 """
 _LINE = "void main() { shaded = vec4(color.rgb, 1.0); }"
@@ -66,20 +76,20 @@ float edge(uvec2 a, uvec2 b, uvec2 c, vec3 depth) {
 #define DEPTH(i, j) texelFetch(depths, AT(i, j), 0).x
 #define ROW(j) edge(KEY(0, j), KEY(1, j), KEY(2, j), vec3(DEPTH(0, j), DEPTH(1, j), DEPTH(2, j)))
 #define COLUMN(i) edge(KEY(i, 0), KEY(i, 1), KEY(i, 2), vec3(DEPTH(i, 0), DEPTH(i, 1), DEPTH(i, 2)))
-#define COLOR(i, j) texelFetch(colors, corner + ivec2(i, j), 0).rgb
+#define COLOR(i, j) texelFetch(colors, corner + ivec2(i, j), 0)
 void main() {
   ivec2 last = textureSize(keys, 0) - 1;
   // Pictures are stored from the top row down.
   ivec2 corner = ivec2(2 * int(gl_FragCoord.x), last.y - 1 - 2 * int(gl_FragCoord.y));
   float line = min(0.5 * length(vec2(ROW(0) + ROW(1), COLUMN(0) + COLUMN(1))), 1.15);
-  vec3 color = 0.25 * (COLOR(0, 0) + COLOR(1, 0) + COLOR(0, 1) + COLOR(1, 1));
-  pixel = vec4(mix(color, 0.18 * color + 0.03, outline * line), 1.0);
+  vec4 color = 0.25 * (COLOR(0, 0) + COLOR(1, 0) + COLOR(0, 1) + COLOR(1, 1));
+  pixel = vec4(mix(color.rgb, 0.18 * color.rgb + 0.03, outline * line * color.a), 1.0);
 }
 """
 
 
 @functools.cache
-def geometry(instanced: bool, smooth: bool, lines: bool) -> Any:
+def geometry(instanced: bool, smooth: bool, lines: bool, clipped: bool) -> Any:
     info, passed = gpu.types.GPUShaderCreateInfo(), gpu.types.GPUStageInterfaceInfo("passed")
     info.define("TABLE_WIDTH", str(TABLE_WIDTH))
     info.vertex_in(0, "VEC3", "position")
@@ -92,6 +102,11 @@ def geometry(instanced: bool, smooth: bool, lines: bool) -> Any:
         info.define("SMOOTH", "1")
         info.vertex_in(2, "VEC3", "normal")
         passed.smooth("VEC3", "view_normal")
+    if clipped:
+        info.define("CLIPPED", "1")
+        info.push_constant("VEC3", "clip_min")
+        info.push_constant("VEC3", "clip_max")
+    info.push_constant("FLOAT", "layered")
     info.push_constant("MAT4", "view")
     info.push_constant("MAT4", "projection")
     info.push_constant("VEC2", "pixel")

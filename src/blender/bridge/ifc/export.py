@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import ifcopenshell
+import ifcopenshell.util.element
 from ifcopenshell import entity_instance as Entity
 
 from bridge.ifc import facts, held, tables
@@ -27,6 +28,15 @@ def export_page() -> dict[str, Any]:
     """Pages of objects and relations, then pages of sets. An empty page with `last` ends each of the two."""
     page = next(_pages)
     return page | {"warnings": page.get("warnings", []) + held.parser_complaints()}
+
+
+def material_names() -> dict[str, Any]:
+    """Each product's materials, its type's included, in the order of its layers."""
+    products = held.current().by_type("IfcProduct")
+    found = ((product.id(), ifcopenshell.util.element.get_materials(product)) for product in products)
+    return {
+        "materials": [[step_id, [facts.text(each.Name) for each in used if each]] for step_id, used in found if used]
+    }
 
 
 def _all_pages(model: ifcopenshell.file) -> Iterator[dict[str, Any]]:

@@ -35,12 +35,14 @@ class Pack:
     def triangles_of(self, level: int) -> np.ndarray:
         return self.indices[self.level_index_start[level] : self.level_index_start[level + 1]].reshape(-1, 3)
 
-    def join(self, parts: np.ndarray, matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def join(
+        self, parts: np.ndarray, matrices: np.ndarray, levels: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The parts as one mesh: positions, triangles, and for each vertex its source and its place in `parts`."""
         shapes = self.part_shape[parts]
-        levels = self.shape_level_start[shapes]
-        vertices, owner, first_vertex = _gather(self.shape_vertex_start, shapes)
-        corners, corner_owner, _ = _gather(self.level_index_start, levels)
+        levels = self.shape_level_start[shapes] if levels is None else levels
+        vertices, owner, first_vertex = gather(self.shape_vertex_start, shapes)
+        corners, corner_owner, _ = gather(self.level_index_start, levels)
         placed = matrices[:, :3].astype(np.float32)[owner]
         positions = np.einsum("nij,nj->ni", placed[:, :, :3], self.positions[vertices]) + placed[:, :, 3]
         triangles = (self.indices[corners] + first_vertex[corner_owner]).astype(np.uint32).reshape(-1, 3)
@@ -80,7 +82,7 @@ def drop_packs(keys: list[int]) -> None:
         held.pop(key, None)
 
 
-def _gather(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def gather(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The spans of the rows end to end: each element's source, the row that it came from, and where each row begins."""
     counts = starts[rows + 1] - starts[rows]
     begins = np.cumsum(counts) - counts

@@ -1,0 +1,70 @@
+import type { ObjectRow } from '../../model/rows.js';
+import { findStorey, storeysOf } from '../../model/storeys.js';
+import { type Stage, type Subject, subjectsOn } from '../../picture/subjects.js';
+import type { View } from '../../sessions/view.js';
+import { findTargets } from '../ifc/filters.js';
+import type { SceneInput } from './schemas.js';
+
+type Test = (subject: Subject) => boolean;
+
+/** Who is in a picture, and in which part. */
+export interface Cast {
+  subjects: readonly Subject[];
+  isSelected: Test;
+  isHighlighted: Test;
+  isGhost: Test;
+}
+
+const nobody: Test = () => false;
+
+/** `within` replaces the storey's own members, for a plan, which shows whatever its cut passes through. */
+export async function castOf(view: View, stage: Stage, input: SceneInput, within?: Test): Promise<Cast> {
+  const selected = new Set(stage.table.selected);
+  const isSelected: Test = ({ source }) =>
+    'object' in source ? source.object.selected : selected.has(source.placed.id);
+  const isHighlighted = await picked(view, stage, input.highlight);
+  const isIsolated = await picked(view, stage, input.isolate);
+  const isHidden = await picked(view, stage, input.hide);
+  const inStorey = within ?? membersOf(stage, input.storey);
+
+  const present = subjectsOn(stage).filter((subject) => (!inStorey || inStorey(subject)) && !isHidden?.(subject));
+  const isAskedFor: Test = (subject) => Boolean(isHighlighted?.(subject) || isIsolated?.(subject));
+  // Spaces and openings are left out, unless they are what was asked for or all that there is.
+  const wanted = present.filter((subject) => {
+    if (isAskedFor(subject)) return true;
+    return (!isIsolated || input.ghost) && (subject.built || (input.fit === 'selected' && isSelected(subject)));
+  });
+  return {
+    subjects: wanted.length || isIsolated || isHidden ? wanted : present,
+    isSelected,
+    isHighlighted: isHighlighted ?? nobody,
+    isGhost: input.ghost ? (subject) => !isAskedFor(subject) : nobody,
+  };
+}
+
+function membersOf({ model }: Stage, wanted: string | undefined): Test | undefined {
+  if (wanted === undefined || !model) return undefined;
+  const storey = findStorey(model.index, wanted);
+  return ({ product }) => product !== undefined && storeysOf(model.index, product).includes(storey);
+}
+
+/** A whole with no body of its own, such as a stair, is shown by its parts. Blender's own objects go by name. */
+async function picked(view: View, { model, table }: Stage, given: SceneInput['highlight']): Promise<Test | undefined> {
+  if (given === undefined) return undefined;
+  const targets = Array.isArray(given) ? { global_ids: given } : given;
+  const own = new Set(
+    targets.names?.filter((name) => table.objects.some((object) => object.name === name && object.product === null)),
+  );
+  const names = targets.names?.filter((name) => !own.has(name));
+  const onlyOwn = own.size > 0 && !names?.length && !targets.global_ids?.length;
+  const rows = new Set(onlyOwn ? [] : await findTargets(view, { ...targets, names }));
+  const isPicked = (row: ObjectRow | undefined, steps = 0): boolean => {
+    if (!row || !model || steps > 100) return false;
+    return (
+      rows.has(row) ||
+      (model.index.isA(row, 'IfcElement') && isPicked(model.index.relatingObject(row.id, 'aggregate'), steps + 1))
+    );
+  };
+  const products = new Set(model?.index.products.filter((row) => isPicked(row)));
+  return ({ product, source }) => (product ? products.has(product) : 'object' in source && own.has(source.object.name));
+}

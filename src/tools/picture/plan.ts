@@ -1,0 +1,74 @@
+import type { Model } from '../../model/model.js';
+import { Quantities } from '../../model/quantities.js';
+import type { ObjectRow } from '../../model/rows.js';
+import { elevationOf, findStorey, storeyLabel, storeysOf, storeysUpwards } from '../../model/storeys.js';
+import { type Footprint, footprintOf } from '../../picture/rooms.js';
+import type { Subject } from '../../picture/subjects.js';
+import { Problem } from '../../problem.js';
+import type { Plan, SceneInput } from './schemas.js';
+
+const USUAL_CUT_HEIGHT = 1.2;
+/** Enough to take in a floor slab that belongs to the storey below. */
+const DEPTH_BELOW_FLOOR = 0.3;
+const AREAS = ['NetFloorArea', 'GrossFloorArea'];
+
+/** A storey, cut. Heights are in Blender's coordinates. */
+export interface StoreyCut {
+  at: number;
+  isMember(subject: Subject): boolean;
+  /** Its members, and whatever else reaches between its floor and the cut. */
+  isNear(subject: Subject): boolean;
+  rooms(): Promise<(Plan['rooms'][number] & { footprint: Footprint })[]>;
+  facts: Omit<Plan, 'rooms'>;
+}
+
+export async function cutStorey(
+  model: Model,
+  { storey: wanted, cut_height = USUAL_CUT_HEIGHT }: SceneInput,
+): Promise<StoreyCut> {
+  const [{ index }, geometry] = [model, await model.geometry()];
+  const storeys = storeysUpwards(index);
+  const fromGround = (storey: ObjectRow): number => Math.abs(elevationOf(storey) ?? 0);
+  const storey =
+    wanted === undefined ? storeys.toSorted((a, b) => fromGround(a) - fromGround(b))[0] : findStorey(index, wanted);
+  if (!storey)
+    throw new Problem('storey_not_found', 'This model has no storeys, so it has no plan.', 'Use section_axis "z".');
+
+  const placedAt = (row: ObjectRow): number => geometry.get(row.id)?.matrix[14] ?? 0;
+  // Some exporters place every storey at the building's origin, and give only its Elevation.
+  const unplaced = storeys.length > 1 && storeys.every((other) => placedAt(other) === placedAt(storey));
+  const metres = index.facts.units.find(({ type }) => type === 'LENGTHUNIT')?.scale ?? 1;
+  const level = placedAt(storey) + (unplaced ? (elevationOf(storey) ?? 0) * metres : 0);
+  const floor = level - (geometry.origin[2] ?? 0);
+  const isMember = ({ product }: Pick<Subject, 'product'>): boolean =>
+    product !== undefined && storeysOf(index, product).includes(storey);
+
+  const rooms: StoreyCut['rooms'] = async () => {
+    const quantities = Quantities.of(index, await model.sets());
+    const described = index.ofClass('IfcSpace').flatMap((space) => {
+      const placed = geometry.get(space.id);
+      if (!placed?.hasBody || !isMember({ product: space })) return [];
+      const footprint = footprintOf(placed);
+      const sums = quantities.sum([space]).quantities;
+      const stored = AREAS.map((name) => sums[name]?.sum_si).find(Boolean);
+      const name = [...new Set([space.name, space.attributes.LongName])].filter(Boolean).join(' ');
+      return {
+        global_id: space.globalId,
+        name,
+        area: stored ?? footprint.area,
+        area_source: stored ? 'stored' : 'measured',
+        footprint,
+      } as const;
+    });
+    return described.sort((a, b) => b.area - a.area);
+  };
+  return {
+    at: floor + cut_height,
+    isMember,
+    isNear: (subject) =>
+      isMember(subject) ||
+      (subject.centre[2] ?? 0) + (subject.half[2] ?? 0) > floor + Math.min(0, cut_height) - DEPTH_BELOW_FLOOR,
+    rooms,
+    facts: { storey: storeyLabel(index, storey), cut_at: level + cut_height },
+  };
+}
