@@ -43,7 +43,9 @@ runIfStale({
   advice: 'Check the network and the free disk space.',
 });
 
-const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((name) => /\.(ts|json)$/.test(name));
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((name) =>
+  /\.(tsx?|json|css|html|svg)$/.test(name),
+);
 runIfStale({
   doing: 'Building',
   command: 'npm run --silent build',

@@ -20,6 +20,7 @@ const ruff = programOfVenv(venv, 'ruff');
 const checks: [string, ...string[]][] = [
   ['biome', 'check', '--error-on-warnings'],
   ['tsc'],
+  ['tsc', '-p', 'src/page'],
   [ruff, 'check'],
   [ruff, 'format', '--check'],
   ['pyright'],

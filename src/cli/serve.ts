@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { lazy } from '../memo.js';
 import { Problem } from '../problem.js';
+import { SIGN_IN_MINUTES, signInLink } from '../routes/sign-in.js';
 import { ensureRuntime } from '../runtime/runtime.js';
 import { type Server, startServer } from '../server.js';
 import type { Session } from '../sessions/session.js';
@@ -56,6 +57,7 @@ function banner({ url, services }: Server, { ledger }: Session): string {
   const file = model?.source.file ?? blendFile;
   return [
     `Bimyard is serving ${file ? `${file} ` : ''}at ${url}`,
+    `  Page  ${signInLink(services, url)}  (signs in once, within ${SIGN_IN_MINUTES} minutes)`,
     `  Docs  ${url}/docs`,
     `  Key   ${settings.apiKey ? 'the value of BIMYARD_API_KEY' : keyFile}`,
     `  Data  ${data.path}`,

@@ -15,7 +15,6 @@ export function publicRoutes(app: App, services: Services): void {
     response: responses({ 200: described('It is.', Type.Object({ status: Choice(['ok']) })) }),
   };
   app.get('/health', { schema: health, logLevel: 'warn' }, () => ({ status: 'ok' }));
-  app.get('/', { schema: { hide: true } }, (_request, reply) => reply.redirect('/docs'));
 
   const picture = {
     tags: ['Pictures'],
