@@ -59,6 +59,7 @@ async function sendNext(): Promise<'acknowledged' | 'refused' | 'unanswered'> {
   if (!reply) return 'unanswered';
   if (reply.code) {
     assert.match(`${reply.code}: ${reply.detail}`, /^blender_crashed: .*not applied/);
+    tally.refused++;
     return 'refused';
   }
   assert.equal(reply.revision, call.tool === 'checkpoint' ? revision : revision + 1);
@@ -94,7 +95,7 @@ async function killOnce(victim: 'blender' | 'server', afterMs: number): Promise<
   let isKilled = false;
   const editing = (async () => {
     let outcome = await sendNext();
-    while (outcome === 'acknowledged' && !isKilled) outcome = await sendNext();
+    while (outcome !== 'unanswered' && !isKilled) outcome = await sendNext();
     return outcome;
   })();
   await Promise.race([sleep(afterMs), editing]);
@@ -106,7 +107,7 @@ async function killOnce(victim: 'blender' | 'server', afterMs: number): Promise<
   if (victim === 'server') server = await startServer(dataDir, OPTIONS);
   const ahead = (await session()).revision - revision;
   assert.ok(ahead === 0 || (ahead === 1 && outcome === 'unanswered'), `The session is ${ahead} revisions ahead.`);
-  if (outcome !== 'acknowledged') tally[outcome]++;
+  if (outcome === 'unanswered') tally.unanswered++;
   tally.unansweredButKept += ahead;
   if (outcome === 'unanswered') assert.equal(await sendNext(), 'acknowledged');
 }

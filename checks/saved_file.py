@@ -43,10 +43,13 @@ def validation_errors(model: ifcopenshell.file, with_rules: bool) -> list[str]:
     sys.modules["_pytest"] = SimpleNamespace(assertion=SimpleNamespace(rewrite=rewrite))  # pyright: ignore[reportArgumentType]
     logger = ifcopenshell.validate.json_logger()
     ifcopenshell.validate.validate(model, logger, express_rules=with_rules)
-    return [
-        f"{str(each.get('instance')).partition('(')[0]} {each.get('attribute') or each['message'][:200]}"
-        for each in logger.statements
-    ]
+    return [_name_of(each) for each in logger.statements]
+
+
+def _name_of(error: dict[str, Any]) -> str:
+    # The indented lines of a message quote whole entities.
+    rule = " ".join(line for line in error["message"].splitlines() if not line.startswith(" "))
+    return f"{str(error.get('instance')).partition('(')[0]} {error.get('attribute') or rule}"
 
 
 def main(path: str, depth: str) -> None:

@@ -92,7 +92,7 @@ export function revisionsWithin(ledger: Ledger, blobSizes: ReadonlyMap<string, n
   const counted = new Set<unknown>(ledger.blobsOfFiles());
   const costOf = (state: State): number => {
     const sizes = new Map<unknown, number>([
-      ...unknownLinks(state.model?.edit, counted).map((edit) => [edit, edit.bytes] as const),
+      ...unknownLinks<Edit>(state.model?.edit, counted).map((edit) => [edit, edit.bytes] as const),
       ...unknownLinks<SceneState>(state.scene, counted).map(
         (link) => [link, JSON.stringify(link.call ?? '').length] as const,
       ),

@@ -8,6 +8,8 @@ import { syncFolder } from './blobs.js';
 
 /** A frame is followed by its CRC-32, padded so that the next frame is aligned. */
 const CHECKSUM_BYTES = 8;
+/** A journal is read whole, and Node reads no larger file. */
+const MOST_BYTES = 2 ** 31 - 1;
 
 export class DamagedJournal extends Problem {
   constructor(byte: number) {
@@ -127,6 +129,13 @@ export class Journal {
   private async write(bytes: Buffer): Promise<Span> {
     if (this.wasReplaced) await this.settleReplacement();
     const start = this.length;
+    if (start + bytes.length > MOST_BYTES) {
+      throw new Problem(
+        'too_large',
+        "The session's journal would pass its limit of 2 GiB, so the call was not applied.",
+        'Edit less at once, or go on in a new session.',
+      );
+    }
     const file = await open(this.path, 'a');
     try {
       if (this.hasTornTail) await file.truncate(start);

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { Draft } from '../../src/sessions/draft.js';
 import { ROOT } from '../../src/store/keys.js';
 import { ADD_CUBE, column, elementsOf, note, noteOf, ownObjects, savedEntities } from '../editing/looking.js';
 import { problemOf } from '../support/client.js';
@@ -92,6 +93,22 @@ it('hibernates with a snapshot, and wakes to the same model, scene and history',
   expect((await everything()).scene).toEqual(before.scene);
 });
 
+it('gives up a snapshot for a call that arrives during it', async () => {
+  await restart({ idleTimeout: 0.3, snapshotAfter: 1 });
+  const started = new Promise((resolve) => {
+    // This one would never finish by itself.
+    vi.spyOn(Draft.prototype, 'writeModel').mockImplementationOnce(async function () {
+      const { blender } = await this.withModel();
+      resolve(blender.pid);
+      await blender.exited;
+      throw this.call.signal.reason;
+    });
+  });
+  await api.call('edit_elements', note('before'));
+  await started;
+  expect((await api.call('edit_elements', note('during'))).changes).toMatchObject([{ old: 'before' }]);
+});
+
 it('drops old revisions to stay within the budget, but no checkpoint, retry key or upload', async () => {
   await restart({ historyBudgetMb: 0.25 });
   const original = await api.download('house.ifc');
@@ -104,12 +121,12 @@ it('drops old revisions to stay within the budget, but no checkpoint, retry key 
   await api.call('save_ifc_file');
   const pinned = bytesIn(folderOf(api));
   // Each of these holds about 20 kB, and none leads to the next.
-  for (let n = 0; n < 150; n++) {
+  for (let n = 0; n < 50; n++) {
     await api.call('edit_elements', note(`${n}`.padEnd(9000, '.')));
     await api.call('restore', { revision: marked.revision });
   }
   await api.call('edit_elements', note('latest'));
-  await until(() => expect(bytesIn(folderOf(api)) - pinned).toBeLessThan(2 ** 20));
+  await until(() => expect(bytesIn(folderOf(api)) - pinned).toBeLessThan(2 ** 18));
   await restart();
 
   expect(await noteOf(api)).toBe('latest');
@@ -119,7 +136,7 @@ it('drops old revisions to stay within the budget, but no checkpoint, retry key 
   );
   expect((await api.fail('undo', { steps: 200 })).detail).toMatch(/Only \d+ edits can be undone.*dropped/);
   await api.call('undo', { steps: 2 });
-  expect(await noteOf(api)).toMatch(/^149\./);
+  expect(await noteOf(api)).toMatch(/^49\./);
   await api.call('restore', { checkpoint_id: marked.checkpoint });
   expect(await savedEntities(api)).toEqual(entities);
   expect(await ownObjects(api)).toHaveLength(1);

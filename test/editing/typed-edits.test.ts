@@ -236,6 +236,29 @@ describe('shapes', () => {
   });
 });
 
+describe('refreshing', () => {
+  it('discards a name and a shape that were changed in Blender, and keeps edits', async () => {
+    const [{ global_id }] = await elementsOf(used.api, { name_contains: DOOR });
+    const change = (path, value) => call('set_property', { collection: 'objects', name: DOOR, path, value });
+    const scale = async () => (await call('get_property', { collection: 'objects', name: DOOR, path: 'scale' })).value;
+    await call('edit_elements', note('kept'));
+    await change('name', 'Renamed');
+    expect((await call('refresh_view', { global_ids: [global_id] })).results).toEqual([
+      { global_id, object: DOOR, renamed: true },
+    ]);
+    for (const [tool, input] of [
+      ['refresh_geometry', { global_ids: [global_id] }],
+      ['reload_project', {}],
+    ]) {
+      await change('scale', [2, 2, 2]);
+      expect((await call('save_ifc_file', { output_path: 'saved.ifc', overwrite: true })).notes.join()).toContain(DOOR);
+      await call(tool, input);
+      expect(await scale()).toEqual([1, 1, 1]);
+    }
+    expect(await noteOf(used.api)).toBe('kept');
+  });
+});
+
 describe('the API', () => {
   it('is searched, and called with entities by GlobalId or id', async () => {
     const { functions } = await call('search_ifc_api', { query: 'assign group' });
@@ -285,6 +308,11 @@ describe('batch', () => {
     expect([reply.revision, reply.results[2].total]).toEqual([before + 1, 1]);
     await call('undo', {});
     expect(await namesOf(used.api, { selector: 'IfcColumn, Name=/Post|Mast/' })).toEqual([]);
+  });
+
+  it('refuses input that is nested without end', async () => {
+    const body = `{"calls": [{"tool": "ping", "input": {"a": ${'['.repeat(50_000)}${']'.repeat(50_000)}}}]}`;
+    await used.api.http('post', '/tools/batch').type('json').send(body).expect(400);
   });
 
   it.each([

@@ -68,6 +68,11 @@ describe('writing a journal', () => {
     expect(onDisk()).toEqual([{ n: 0 }, { n: 1 }]);
   });
 
+  it('refuses to grow past what can be read back', async () => {
+    const journal = new Journal(join(folder, 'huge'), 2 ** 31 - 8);
+    await expect(journal.append({ n: 1 })).rejects.toMatchObject({ code: 'too_large' });
+  });
+
   it('is replaced whole, and appends after the new records', async () => {
     const { journal, onDisk } = start('replaced');
     let spans = [];
