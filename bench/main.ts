@@ -10,6 +10,7 @@ import { Baseline } from './baseline.js';
 import type { Job } from './job.js';
 import { edits } from './jobs/edits.js';
 import { open } from './jobs/open.js';
+import { pictures } from './jobs/pictures.js';
 import { queries } from './jobs/queries.js';
 import { scene } from './jobs/scene.js';
 import { sessions } from './jobs/sessions.js';
@@ -18,7 +19,7 @@ import { judge, markdown, type Table } from './report.js';
 import { Service } from './service.js';
 
 /** They run in this order, however they were named. */
-const JOBS: Record<string, Job> = { open, queries, sessions, scene, edits };
+const JOBS: Record<string, Job> = { open, pictures, queries, sessions, scene, edits };
 
 await program
   .description('Times Bimyard over HTTP against the plain way, and prints Markdown. A missed target is no failure.')

@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Server, startServer } from '../checks/server.js';
 import { Client, parse } from './client.js';
 import type { Model } from './models.js';
-import type { Angle } from './pictures.js';
 import { ticksOfFamily } from './processes.js';
 
 export interface Form {
@@ -109,8 +108,8 @@ export class Session {
     return parse(await this.call(tool, input));
   }
 
-  picture(from: Angle): Promise<Buffer> {
-    return this.client.send('POST', '/screenshot', this.body(from));
+  picture(options: object): Promise<Buffer> {
+    return this.client.send('POST', '/screenshot', this.body(options));
   }
 
   /** Up to a thousand, and at least one. */

@@ -73,7 +73,7 @@ async function measure(bench: Bench, model: Model): Promise<ModelRows> {
       note: fast ? `${fast.objects} of ${plain.open.objects} objects` : undefined,
     },
     known: await firstAnswer(bench, model, label),
-    picture: { label, ours: ours.picture, baseline: median(warm), target: megabytes > HUGE ? 3 : 8 },
+    picture: { label, ours: ours.picture, baseline: median(warm), target: megabytes > HUGE ? 5 : 8 },
     memory: {
       label,
       ours: ours.blender + ours.growth,

@@ -9,6 +9,7 @@ export type Annotation =
 const INK = [0.1, 0.12, 0.16, 1];
 const SOFT_INK = [0.3, 0.33, 0.38, 1];
 const PAPER = [1, 1, 1, 1];
+const VEIL = [1, 1, 1, 0.8];
 const LEAST_FONT = 8;
 const LEGEND_SHARE = 0.3;
 
@@ -76,7 +77,8 @@ export function roomLabels(labels: RoomLabel[], size: Size): Annotation[] {
     );
     if (covers || x < 0 || y < 0 || x > size.width || y > size.height) return [];
     taken.push({ x, y, halfWidth, halfHeight });
-    return [text(fitted, x, y - 0.6 * font, font, true), text(area, x, y + 0.6 * font, font, true, SOFT_INK)];
+    const backing = box(x - halfWidth, y - halfHeight, 2 * halfWidth, 2 * halfHeight, VEIL);
+    return [backing, text(fitted, x, y - 0.6 * font, font, true), text(area, x, y + 0.6 * font, font, true, SOFT_INK)];
   });
 }
 
@@ -114,9 +116,16 @@ export function markSize(number: number, size: Size): Size {
   return { width: font * (0.64 * String(number).length + 0.6), height: 1.3 * font };
 }
 
-export function mark(number: number, x: number, y: number, size: Size): Annotation[] {
+/** A number that had to move aside gets a line to its point. */
+export function mark(number: number, [x = 0, y = 0]: number[], [toX = 0, toY = 0]: number[], size: Size): Annotation[] {
   const { width, height } = markSize(number, size);
+  const steps = Math.round(Math.hypot(toX - x, toY - y));
+  const dot = (step: number, half: number, color: number[]): Annotation =>
+    box(toX + ((x - toX) * step) / steps - half, toY + ((y - toY) * step) / steps - half, 2 * half, 2 * half, color);
   return [
+    ...(steps
+      ? [dot(0, 2.5, PAPER), dot(0, 1.5, INK), ...Array.from({ length: steps }, (_, step) => dot(step, 0.5, INK))]
+      : []),
     box(x - width / 2 - 1, y - height / 2 - 1, width + 2, height + 2, PAPER),
     box(x - width / 2, y - height / 2, width, height, INK),
     text(String(number), x, y, fontFor(size), true, PAPER),

@@ -67,13 +67,13 @@ function buildPalette(): NonNullable<typeof palette> {
   return { byClass, spare: further.slice(FURTHER.length) };
 }
 
-/** Colours that are neither near white nor near black, each as far as it can be from all the earlier ones. */
+/** Colours that are neither near white, near black nor garish, each as far as it can be from all the earlier ones. */
 function furthestColors(taken: Rgb[], count: number): Rgb[] {
   const lab = ([r, g, b]: Rgb): { l: number; a: number; b: number } => convertRgbToOklab({ r, g, b });
   const candidates = Array.from({ length: STEPS ** 3 }, (_, at) => {
     const rgb = rounded([0, 1, 2].map((channel) => (Math.floor(at / STEPS ** channel) % STEPS) / (STEPS - 1)) as Rgb);
     return { rgb, ...lab(rgb), clearance: Infinity };
-  }).filter(({ l }) => l > 0.42 && l < 0.92);
+  }).filter(({ l, a, b }) => l > 0.45 && l < 0.88 && Math.hypot(a, b) < 0.19);
   const take = (color: Rgb): Rgb => {
     const { l, a, b } = lab(color);
     // Shading changes lightness, so a difference in hue counts for more.

@@ -2,47 +2,61 @@ import { type Annotation, mark, markSize } from './annotations.js';
 import type { Sighting } from './boxes.js';
 import type { Size } from './camera.js';
 
-/** Large things are searched on a grid of about this many points a side. */
-const SEARCH_POINTS = 48;
+type Point = [x: number, y: number];
 
-/** Numbers the sightings from 1. Each mark sits on a pixel of its own thing, near its middle and if it can clear of the others. */
+/** Large things are searched on a grid of about this many points a side. */
+const SEARCH_POINTS = 32;
+const MOST_STEPS_ASIDE = 200;
+
+/** Numbers the sightings from 1. Each point is a pixel of its own thing, and no number covers another. */
 export function placeMarks(
   listed: Sighting[],
   owners: Uint32Array,
   size: Size,
 ): { points: number[][]; items: Annotation[] } {
   const room = markSize(listed.length, size);
-  const points: number[][] = [];
+  const placed: { point: Point; label: Point }[] = [];
+  const isFree = ([x, y]: Point): boolean =>
+    placed.every(({ label }) => Math.abs(label[0] - x) > room.width + 2 || Math.abs(label[1] - y) > room.height + 2);
+  const isInside = ([x, y]: Point): boolean =>
+    Math.min(x, size.width - x) > room.width / 2 && Math.min(y, size.height - y) > room.height / 2;
+
   // The small things choose first, since they have the least choice.
-  for (let at = listed.length - 1; at >= 0; at--) {
-    const { subject, pixels, first } = listed[at] as Sighting;
-    const [left, top, right, bottom] = pixels;
-    const near = points.filter(
-      ([x = 0, y = 0]) =>
-        x > left - room.width && x < right + room.width && y > top - room.height && y < bottom + room.height,
-    );
-    const owns = (x: number, y: number): boolean => owners[y * size.width + x] === subject + 1;
-    const [stepX, stepY] = [Math.ceil((right - left) / SEARCH_POINTS), Math.ceil((bottom - top) / SEARCH_POINTS)];
-    let best = { point: first, cost: Infinity };
-    for (let y = top; y < bottom; y += stepY) {
-      for (let x = left; x < right; x += stepX) {
-        if (!owns(x, y)) continue;
-        const covers = near.some(
-          ([otherX = 0, otherY = 0]) => Math.abs(otherX - x) < room.width + 2 && Math.abs(otherY - y) < room.height + 2,
-        );
-        const atEdge = !(owns(x - 4, y) && owns(x + 4, y) && owns(x, y - 4) && owns(x, y + 4));
-        const cost =
-          Math.hypot(x - (left + right) / 2, y - (top + bottom) / 2) +
-          size.width * (2 * Number(covers) + Number(atEdge));
-        if (cost < best.cost) best = { point: [x, y], cost };
-      }
+  for (const sighting of listed.toReversed()) {
+    const candidates = pointsOn(sighting, owners, size);
+    const point = candidates.find(isFree) ?? candidates[0] ?? (sighting.first as Point);
+    let label = point;
+    for (let step = 1; step < MOST_STEPS_ASIDE && !(isFree(label) && isInside(label)); step++) {
+      const away = room.height * (1 + step / 12);
+      label = [point[0] + away * Math.cos(step), point[1] - away * Math.sin(step)];
     }
-    points.unshift(best.point);
+    placed.unshift({ point, label });
   }
   return {
-    points: points.map(([x = 0, y = 0]) =>
+    points: placed.map(({ point: [x, y] }) =>
       [(x + 0.5) / size.width, (y + 0.5) / size.height].map((part) => Math.round(part * 1e5) / 1e5),
     ),
-    items: points.flatMap(([x = 0, y = 0], at) => mark(at + 1, x, y, size)),
+    items: placed.flatMap(({ point, label }, at) => mark(at + 1, label, point, size)),
   };
+}
+
+/** Pixels that show it: those well within its edges first, and those from its middle outwards. */
+function pointsOn(
+  { subject, pixels: [left, top, right, bottom] }: Sighting,
+  owners: Uint32Array,
+  { width }: Size,
+): Point[] {
+  const owns = (x: number, y: number): boolean => owners[y * width + x] === subject + 1;
+  const found: { point: Point; cost: number }[] = [];
+  for (let y = top; y < bottom; y += Math.ceil((bottom - top) / SEARCH_POINTS)) {
+    for (let x = left; x < right; x += Math.ceil((right - left) / SEARCH_POINTS)) {
+      if (!owns(x, y)) continue;
+      const isWithin = owns(x - 4, y) && owns(x + 4, y) && owns(x, y - 4) && owns(x, y + 4);
+      found.push({
+        point: [x, y],
+        cost: Math.hypot(x - (left + right) / 2, y - (top + bottom) / 2) + (isWithin ? 0 : width),
+      });
+    }
+  }
+  return found.sort((a, b) => a.cost - b.cost).map(({ point }) => point);
 }

@@ -14,20 +14,29 @@ type Point = [number, number];
 type Triangle = [Point, Point, Point];
 
 const SCAN_LINES = 9;
+/** Metres from the walls in front of a label and behind it. */
+const ENOUGH_CLEARANCE = 1.5;
 
 export const footprintOf = oncePer((placed: Placed): Footprint => {
   const triangles = trianglesFromAbove(placed);
   const [left = 0, front = 0, , , back = 0] = placed.bounds;
   // The floor and the ceiling each cover it once, whichever way they are wound.
   const area = triangles.reduce((sum, triangle) => sum + areaOf(triangle), 0) / 2;
+  const turned = triangles.map((corners) => corners.map(([x, y]) => [y, x]) as Triangle);
   let best = { middle: [left, front] as Point, width: 0, score: -1 };
   for (let line = 0; line < SCAN_LINES; line++) {
     const share = (line + 0.5) / SCAN_LINES;
     const y = front + share * (back - front);
     for (const [from, to] of spansAt(triangles, y)) {
-      // The middle of a plain room, and the widest part of an L-shaped one.
-      const score = (to - from) * (1 - Math.abs(share - 0.5));
-      if (score > best.score) best = { middle: [(from + to) / 2, y], width: to - from, score };
+      // The middle of a plain room, and the roomiest part of any other.
+      const x = (from + to) / 2;
+      const [near = y, far = y] = spansAt(turned, x).find((span) => span[0] <= y && y <= span[1]) ?? [];
+      const clearance = Math.min((far - near) / 2, ENOUGH_CLEARANCE);
+      const middle: Point = [x, Math.min(Math.max(y, near + clearance), far - clearance)];
+      const across = spansAt(triangles, middle[1]).find((span) => span[0] <= x && x <= span[1]) ?? [x, x];
+      const width = 2 * Math.min(x - across[0], across[1] - x);
+      const score = width * clearance * (1 - Math.abs(share - 0.5));
+      if (score > best.score) best = { middle, width, score };
     }
   }
   return { area, middle: best.middle, width: best.width };

@@ -1,6 +1,7 @@
 """The bridge's one loop: a request, then its reply."""
 
 import errno
+import os
 import traceback
 from collections.abc import Callable
 from typing import Any, BinaryIO
@@ -30,7 +31,8 @@ def find(handlers: Handlers, name: str) -> Callable[..., Any]:
 
 
 def _describe(error: Exception) -> dict[str, str]:
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    # Blender's own writers give the system's message, without its number.
+    if any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT)):
         error = CallerError("disk_full", "The server's disk is full, so the call was not applied.", "Free some space.")
     if not isinstance(error, CallerError):
         traceback.print_exception(error)

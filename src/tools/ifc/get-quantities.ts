@@ -1,9 +1,10 @@
 import { Type } from '@sinclair/typebox';
+import { encode } from '../../encoded.js';
 import { oncePer, remembered } from '../../memo.js';
+import { ClassSums, ClassTotal, StoreyTotal } from '../../model/class-sums.js';
 import { KEYWORD_CLASSES } from '../../model/classes.js';
 import type { ModelIndex } from '../../model/model-index.js';
-import { Disagreement, Quantities, QuantitySums } from '../../model/quantities.js';
-import type { ObjectRow } from '../../model/rows.js';
+import { Disagreement, Quantities } from '../../model/quantities.js';
 import { findStorey, storeyLabel, storeysOf, storeysUpwards } from '../../model/storeys.js';
 import { Defaulted, Dictionary } from '../../schema.js';
 import { Texts } from '../fields.js';
@@ -26,17 +27,10 @@ export const getQuantities = queryTool({
     storey: StoreyFilter,
   },
   output: {
-    classes: Dictionary(
-      Type.Object({
-        count: Type.Integer(),
-        elements_without_quantities: Type.Integer(),
-        quantities: QuantitySums,
-        note: Type.Optional(Type.String()),
-      }),
-    ),
+    classes: Dictionary(ClassTotal),
     units: Units,
     by_storey: Type.Optional(
-      Dictionary(Dictionary(Type.Object({ count: Type.Integer(), quantities: QuantitySums })), {
+      Dictionary(Dictionary(StoreyTotal), {
         description: `By storey, then class. Storeys that share a name are keyed "Name (GlobalId)", and the rest "${NO_STOREY}".`,
       }),
     ),
@@ -55,31 +49,24 @@ export const getQuantities = queryTool({
     const only = storey === undefined ? undefined : findStorey(index, storey);
     const quantities = Quantities.of(index, await model.sets());
 
-    const disagreements = new Set<Disagreement>();
-    const classes = names.map((name) => {
-      const rows = only ? (membersOf(index, name).get(only) ?? []) : index.ofClass(name);
-      const total = quantities.sum(rows);
-      for (const disagreement of total.disagreements) disagreements.add(disagreement);
-      const note = index.classes.family(name).size ? undefined : `${index.facts.schema} has no class ${name}.`;
-      return [
-        name,
-        { count: rows.length, elements_without_quantities: total.withoutAny, quantities: total.quantities, note },
-      ];
-    });
+    const sumsOf = (name: string): ClassSums =>
+      remembered(sumsByClass(index), name, () => new ClassSums(index, quantities, name));
+    const totals = names.map((name) => [name, sumsOf(name).within(only ?? 'all')] as const);
+    const disagreements = new Set(totals.flatMap(([, sums]) => sums.disagreements));
 
     const levels = by_storey ? (only ? [only] : [...storeysUpwards(index), undefined]) : [];
     const byStorey = levels.flatMap((level) => {
-      const sums = names.flatMap((name) => {
-        const rows = membersOf(index, name).get(level);
-        return rows ? [[name, { count: rows.length, quantities: quantities.sum(rows).quantities }]] : [];
-      });
-      return sums.length ? [[level ? storeyLabel(index, level) : NO_STOREY, Object.fromEntries(sums)]] : [];
+      const present = names.filter((name) => sumsOf(name).members.has(level));
+      const sums = present.map((name) => [name, sumsOf(name).within(level).brief]);
+      return sums.length ? [[level ? storeyLabel(index, level) : NO_STOREY, encode(Object.fromEntries(sums))]] : [];
     });
     const nested = levels.some((level) => level && storeysOf(index, level).length);
     return {
-      classes: Object.fromEntries(classes),
+      classes: encode<Record<string, ClassTotal>>(Object.fromEntries(totals.map(([name, { full }]) => [name, full]))),
       units: unitsOf(index),
-      by_storey: by_storey ? Object.fromEntries(byStorey) : undefined,
+      by_storey: by_storey
+        ? encode<Record<string, Record<string, StoreyTotal>>>(Object.fromEntries(byStorey))
+        : undefined,
       note: nested
         ? 'Some storeys lie within others. Their elements count under both, so by_storey adds up to more than classes.'
         : undefined,
@@ -92,17 +79,4 @@ export const getQuantities = queryTool({
   },
 });
 
-type Members = Map<ObjectRow | undefined, ObjectRow[]>;
-const membersByClass = oncePer((_: ModelIndex) => new Map<string, Members>());
-
-/** A class's elements by storey. Those in none are under `undefined`. */
-function membersOf(index: ModelIndex, ifcClass: string): Members {
-  return remembered(membersByClass(index), ifcClass, () => {
-    const members: Members = new Map();
-    for (const row of index.ofClass(ifcClass)) {
-      const storeys = storeysOf(index, row);
-      for (const storey of storeys.length ? storeys : [undefined]) remembered(members, storey, () => []).push(row);
-    }
-    return members;
-  });
-}
+const sumsByClass = oncePer((_: ModelIndex) => new Map<string, ClassSums>());

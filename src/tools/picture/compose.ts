@@ -148,7 +148,11 @@ function clipOf(
 }
 
 function framedOf(cast: Cast, input: SceneInput, plan: StoreyCut | undefined): readonly Subject[] {
-  if (input.fit === 'all') return plan ? cast.subjects.filter(plan.isMember) : [];
+  if (input.fit === 'all' && plan) {
+    const enclosing = cast.subjects.filter(plan.encloses);
+    return enclosing.length ? enclosing : cast.subjects.filter(plan.isMember);
+  }
+  if (input.fit === 'all') return [];
   const framed = cast.subjects.filter(input.fit === 'selected' ? cast.isSelected : cast.isHighlighted);
   if (framed.length) return framed;
   const hint = `${input.fit === 'selected' ? 'Call select_objects' : 'Give a highlight that is in the picture'}, or use fit "all".`;

@@ -10,12 +10,24 @@ import type { Plan, SceneInput } from './schemas.js';
 const USUAL_CUT_HEIGHT = 1.2;
 /** Enough to take in a floor slab that belongs to the storey below. */
 const DEPTH_BELOW_FLOOR = 0.3;
+const ENCLOSING = [
+  'IfcWall',
+  'IfcCurtainWall',
+  'IfcPlate',
+  'IfcColumn',
+  'IfcDoor',
+  'IfcWindow',
+  'IfcStair',
+  'IfcStairFlight',
+];
 const AREAS = ['NetFloorArea', 'GrossFloorArea'];
 
 /** A storey, cut. Heights are in Blender's coordinates. */
 export interface StoreyCut {
   at: number;
   isMember(subject: Subject): boolean;
+  /** What a plan frames: the walls of its rooms, and not the car park that an exporter put in the same storey. */
+  encloses(subject: Subject): boolean;
   /** Its members, and whatever else reaches between its floor and the cut. */
   isNear(subject: Subject): boolean;
   rooms(): Promise<(Plan['rooms'][number] & { footprint: Footprint })[]>;
@@ -65,6 +77,8 @@ export async function cutStorey(
   return {
     at: floor + cut_height,
     isMember,
+    encloses: (subject) =>
+      isMember(subject) && ENCLOSING.some((name) => subject.product && index.isA(subject.product, name)),
     isNear: (subject) =>
       isMember(subject) ||
       (subject.centre[2] ?? 0) + (subject.half[2] ?? 0) > floor + Math.min(0, cut_height) - DEPTH_BELOW_FLOOR,

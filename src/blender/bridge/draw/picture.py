@@ -110,7 +110,7 @@ def draw(
     with canvas.keyed.bind():
         canvas.keyed.clear(color=(0, 0, 0, 0), depth=1)
     with canvas.tinted.bind():
-        canvas.tinted.clear(color=(*background, 0.25 if shot.ghosts.any() else 1))
+        canvas.tinted.clear(color=(*background, 0))
     if not wireframe:
         with canvas.solid.bind():
             _run(solid, shot)

@@ -76,14 +76,20 @@ float edge(uvec2 a, uvec2 b, uvec2 c, vec3 depth) {
 #define DEPTH(i, j) texelFetch(depths, AT(i, j), 0).x
 #define ROW(j) edge(KEY(0, j), KEY(1, j), KEY(2, j), vec3(DEPTH(0, j), DEPTH(1, j), DEPTH(2, j)))
 #define COLUMN(i) edge(KEY(i, 0), KEY(i, 1), KEY(i, 2), vec3(DEPTH(i, 0), DEPTH(i, 1), DEPTH(i, 2)))
-#define COLOR(i, j) texelFetch(colors, corner + ivec2(i, j), 0)
+#define COLOR(i, j) texelFetch(colors, AT(i, j), 0)
 void main() {
   ivec2 last = textureSize(keys, 0) - 1;
   // Pictures are stored from the top row down.
   ivec2 corner = ivec2(2 * int(gl_FragCoord.x), last.y - 1 - 2 * int(gl_FragCoord.y));
-  float line = min(0.5 * length(vec2(ROW(0) + ROW(1), COLUMN(0) + COLUMN(1))), 1.15);
-  vec4 color = 0.25 * (COLOR(0, 0) + COLOR(1, 0) + COLOR(0, 1) + COLOR(1, 1));
-  pixel = vec4(mix(color.rgb, 0.18 * color.rgb + 0.03, outline * line * color.a), 1.0);
+  vec4 a = COLOR(0, 0), b = COLOR(1, 0), c = COLOR(0, 1), d = COLOR(1, 1);
+  vec3 color = 0.25 * (a + b + c + d).rgb;
+  // The ground has no outlines, and skipping it saves most of this pass.
+  float strength = max(max(max(a.a, b.a), max(c.a, d.a)), COLOR(2, 2).a);
+  if (strength > 0.0) {
+    float line = min(0.5 * length(vec2(ROW(0) + ROW(1), COLUMN(0) + COLUMN(1))), 1.15);
+    color = mix(color, 0.18 * color + 0.03, outline * line * strength);
+  }
+  pixel = vec4(color, 1.0);
 }
 """
 

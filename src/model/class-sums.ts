@@ -1,0 +1,61 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { type Encoded, encode } from '../encoded.js';
+import { remembered } from '../memo.js';
+import type { ModelIndex } from './model-index.js';
+import { type Disagreement, type Quantities, QuantitySums } from './quantities.js';
+import type { ObjectRow } from './rows.js';
+import { storeysOf } from './storeys.js';
+
+export const StoreyTotal = Type.Object({ count: Type.Integer(), quantities: QuantitySums });
+export type StoreyTotal = Static<typeof StoreyTotal>;
+
+export const ClassTotal = Type.Object({
+  ...StoreyTotal.properties,
+  elements_without_quantities: Type.Integer(),
+  note: Type.Optional(Type.String()),
+});
+export type ClassTotal = Static<typeof ClassTotal>;
+
+/** A storey, no storey, or the whole model. */
+type Place = ObjectRow | undefined | 'all';
+
+interface Cell {
+  full: Encoded<ClassTotal>;
+  brief: Encoded<StoreyTotal>;
+  disagreements: Disagreement[];
+}
+
+/** One class's row of a revision's table of sums by class and storey. A cell is added up when it is first needed. */
+export class ClassSums {
+  readonly members = new Map<Place, ObjectRow[]>();
+  private readonly cells = new Map<Place, Cell>();
+  private readonly note: string | undefined;
+
+  constructor(
+    index: ModelIndex,
+    private readonly quantities: Quantities,
+    ifcClass: string,
+  ) {
+    this.note = index.classes.family(ifcClass).size ? undefined : `${index.facts.schema} has no class ${ifcClass}.`;
+    for (const row of index.ofClass(ifcClass)) {
+      const storeys = storeysOf(index, row);
+      const places: Place[] = ['all', ...(storeys.length ? storeys : [undefined])];
+      for (const place of places) remembered(this.members, place, () => []).push(row);
+    }
+  }
+
+  within(place: Place): Cell {
+    return remembered(this.cells, place, () => {
+      const rows = this.members.get(place) ?? [];
+      const { withoutAny, disagreements, ...sums } = this.quantities.sum(rows);
+      const brief = { count: rows.length, quantities: encode<QuantitySums>(sums.quantities) };
+      const full = {
+        count: rows.length,
+        elements_without_quantities: withoutAny,
+        quantities: brief.quantities,
+        note: this.note,
+      };
+      return { full: encode<ClassTotal>(full), brief: encode<StoreyTotal>(brief), disagreements };
+    });
+  }
+}
