@@ -1,5 +1,6 @@
 """Prints, as JSON, what IfcOpenShell finds in an IFC file. It shares no code with the server."""
 
+import ast
 import json
 import os
 import sys
@@ -38,12 +39,18 @@ def describe(product: Any) -> dict[str, Any]:
 
 def validation_errors(model: ifcopenshell.file, with_rules: bool) -> list[str]:
     """Each is named by its entity and its attribute or rule, which an edit of other attributes leaves the same."""
-    # The rules are plain asserts. IfcOpenShell imports pytest only to have their messages reworded.
-    rewrite = SimpleNamespace(rewrite_asserts=lambda **_: None)
+    # The rules are plain asserts. IfcOpenShell imports pytest only to give them messages.
+    rewrite = SimpleNamespace(rewrite_asserts=_add_messages)
     sys.modules["_pytest"] = SimpleNamespace(assertion=SimpleNamespace(rewrite=rewrite))  # pyright: ignore[reportArgumentType]
     logger = ifcopenshell.validate.json_logger()
     ifcopenshell.validate.validate(model, logger, express_rules=with_rules)
     return [_name_of(each) for each in logger.statements]
+
+
+def _add_messages(mod: ast.Module, source: str) -> None:
+    for node in ast.walk(mod):
+        if isinstance(node, ast.Assert):
+            node.msg = ast.copy_location(ast.Constant("The rule does not hold."), node)
 
 
 def _name_of(error: dict[str, Any]) -> str:

@@ -184,6 +184,12 @@ describe('shapes', () => {
     expect((await elementsOf(used.api, { ifc_class: 'IfcWall' }))[0].dimensions[0]).toBeCloseTo(5.1);
   });
 
+  it('has a validator that finds a broken rule', async () => {
+    const broken = String(used.sample.bytes).replace(/(=IFCWALL\(.*,)[^,]+\);/, '$1.USERDEFINED.);');
+    const { errors } = await readSavedFile(Buffer.from(broken), 'rules');
+    expect(errors).toEqual([expect.stringContaining('CorrectPredefinedType')]);
+  });
+
   it.each(['IFC2X3', 'IFC4', 'IFC4X3'])('builds a two-room house in %s that passes validation', async (schema) => {
     const box = (west, east) => [
       [west, 0],
