@@ -3,7 +3,7 @@ import { Problem } from '../problem.js';
 import type { Draft } from './draft.js';
 import type { Live } from './live.js';
 import { editScene, type SceneEdit } from './live-scene.js';
-import type { SceneCall } from './state.js';
+import { type SceneCall, type SceneState, withoutSelection } from './state.js';
 
 export interface SceneEditOptions {
   /** Whether the journal may hold the call itself, in place of a snapshot. */
@@ -13,8 +13,10 @@ export interface SceneEditOptions {
   runsCode: boolean;
 }
 
-/** Recovery replays the calls since the last snapshot, so their number is bounded. */
+/** Recovery replays the calls since the last snapshot, so their number and their time are bounded. */
 const MOST_CALLS_BETWEEN_SNAPSHOTS = 200;
+const MOST_MS_BETWEEN_SNAPSHOTS = 2000;
+const replayTimes = new WeakMap<SceneState, number>();
 const MOST_NAMES_IN_A_NOTE = 10;
 /** The bridge gives these only before it has changed anything. */
 const HARMLESS = new Set(['not_found', 'invalid_input', 'invalid_path']);
@@ -45,6 +47,7 @@ export async function runSceneEdit(draft: Draft, call: SceneCall, options: Scene
     changedModel = await draft.keepChange(live, reply);
     return reply;
   };
+  const started = performance.now();
   const { result, notes, findings } = await (options.touchesFiles ? draft.withFiles(live, work) : work());
   if ((result as { success?: unknown } | null)?.success === false) {
     draft.discarded = true;
@@ -53,8 +56,11 @@ export async function runSceneEdit(draft: Draft, call: SceneCall, options: Scene
 
   draft.notes.push(...notes);
   const followed = await followInModel(draft, live, findings);
-  if (options.replayable && !changedModel && !followed && draft.state.scene.depth < MOST_CALLS_BETWEEN_SNAPSHOTS) {
+  const replayTime = (replayTimes.get(withoutSelection(draft.state.scene)) ?? 0) + performance.now() - started;
+  const hasRoom = draft.state.scene.depth < MOST_CALLS_BETWEEN_SNAPSHOTS && replayTime < MOST_MS_BETWEEN_SNAPSHOTS;
+  if (options.replayable && !changedModel && !followed && hasRoom) {
     draft.step({ call: permitted });
+    replayTimes.set(draft.state.scene, replayTime);
     live.scene.holds = draft.state.scene;
   } else {
     await live.scene.mirror(await draft.modelIfAny());

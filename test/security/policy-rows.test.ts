@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { operatorsWithoutVerdict, verdictOf } from '../../src/policy/operators/verdicts.js';
@@ -240,6 +240,21 @@ describe('paths stay in the workspace, with exec too', () => {
     ['open_file', { filepath: file }],
   ])('%s %j', async (tool, input) => {
     expect(await trusted.fail(tool, input)).toMatchObject({ status: 403, rule: 'path_outside_workspace' });
+  });
+
+  test('a symbolic link is not followed, though only an unconfined Blender could make one', async () => {
+    const link = join(await trusted.run('import os\nresult = os.getcwd()'), 'link');
+    symlinkSync(outside, link);
+    const problems = [
+      await agent.failOp('wm.obj_import', { filepath: 'link/mine.obj' }),
+      await agent.failOp('wm.stl_export', { filepath: 'link/out.stl' }),
+      await agent.failSet('scenes', 'Scene', 'render.filepath', 'link/out.png'),
+    ];
+    expect(problems.map(({ rule }) => rule)).toEqual(Array(3).fill('path_outside_workspace'));
+    await agent.op('wm.stl_export', { filepath: 'in.stl' });
+    expect((await withExec.fileNames()).join()).not.toContain('mine.obj');
+    expect(existsSync(join(outside, 'out.stl'))).toBe(false);
+    rmSync(link);
   });
 
   test("an opened file's links are pointed inside, and reported", async () => {

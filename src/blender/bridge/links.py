@@ -43,7 +43,10 @@ def outside_workspace(what: str) -> Refused:
 
 def absolute(name: str) -> str:
     """The real path of a workspace name, for Blender, which tells a folder from a file by the last slash."""
-    path = workspace.resolve(name)
+    try:
+        path = workspace.resolve(name)
+    except CallerError as error:
+        raise outside_workspace(f'The path "{name}"') from error
     return f"{path}{os.sep}" if name.endswith("/") or path == workspace.ROOT else str(path)
 
 

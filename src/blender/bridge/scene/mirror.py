@@ -107,7 +107,7 @@ def _build(step_id: int, name: str, meshes: ProductMeshes, pack: packs.Pack, row
         _remove([twin])
         twin = None
     if twin is None:
-        twin = add(step_id, bpy.data.objects.new(name, body and meshes.mesh(body, pack, row)))
+        twin = add(step_id, bpy.data.objects.new(name, meshes.mesh(body, pack, row) if body else None))
     else:
         if "name" not in twin.altered:
             twin.item.name = name

@@ -20,7 +20,7 @@ def is_same(first: np.ndarray, second: np.ndarray) -> bool:
 
 def carried(placed: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray | None:
     """The placement after the motion from one matrix to the other. None unless that only moves and turns."""
-    if not np.isfinite([before, after]).all() or np.linalg.det(before) == 0:
+    if not np.isfinite(before + after).all() or np.linalg.det(before) == 0:
         return None
     moved = after @ np.linalg.inv(before) @ placed
     axes = moved[:3, :3]

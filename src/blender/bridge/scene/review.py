@@ -40,7 +40,7 @@ class Review:
 
         handlers: Any = bpy.app.handlers
         hooks = [(handlers.version_update, handlers.persistent(note_load))]
-        if updates and mirror.twins:
+        if updates and mirror.twins and not self._everything:
             hooks.append((handlers.depsgraph_update_post, note_updates))
         for registered, hook in hooks:
             registered.append(hook)

@@ -73,7 +73,7 @@ def _plain(value: Any) -> Any:
     for method in ("to_dict", "to_list"):
         if hasattr(value, method):
             return getattr(value, method)()
-    return value[:] if isinstance(value, bpy.types.bpy_prop_array) else value
+    return value[:] if issubclass(type(value), bpy.types.bpy_prop_array) else value
 
 
 @cache
