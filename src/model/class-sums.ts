@@ -28,6 +28,8 @@ interface Cell {
 /** One class's row of a revision's table of sums by class and storey. A cell is added up when it is first needed. */
 export class ClassSums {
   readonly members = new Map<Place, ObjectRow[]>();
+  /** Whether any of its elements is in more than one storey. */
+  overlaps = false;
   private readonly cells = new Map<Place, Cell>();
   private readonly note: string | undefined;
 
@@ -39,6 +41,7 @@ export class ClassSums {
     this.note = index.classes.family(ifcClass).size ? undefined : `${index.facts.schema} has no class ${ifcClass}.`;
     for (const row of index.ofClass(ifcClass)) {
       const storeys = storeysOf(index, row);
+      this.overlaps ||= storeys.length > 1;
       const places: Place[] = ['all', ...(storeys.length ? storeys : [undefined])];
       for (const place of places) remembered(this.members, place, () => []).push(row);
     }

@@ -7,14 +7,16 @@ import type { ObjectRow } from './rows.js';
 const STOREY = 'IfcBuildingStorey';
 const MOST_NAMES_IN_A_HINT = 30;
 
-/** The one rule for what is in a storey: contained in it or aggregated under it, at any depth. */
+/** The one rule for what is in a storey: contained in it or aggregated under it, at any depth. The nearest comes first. */
 export function storeysOf(index: ModelIndex, row: ObjectRow): readonly ObjectRow[] {
   return remembered(membershipOf(index), row.id, () => {
     // A damaged file can make a whole a part of itself.
     const ancestors = new Set<ObjectRow>([row]);
     for (const ancestor of ancestors) {
-      const parent = index.relatingObject(ancestor.id, 'container') ?? index.relatingObject(ancestor.id, 'aggregate');
-      if (parent) ancestors.add(parent);
+      for (const id of [...index.relating(ancestor.id, 'container'), ...index.relating(ancestor.id, 'aggregate')]) {
+        const parent = index.objects.get(id);
+        if (parent) ancestors.add(parent);
+      }
     }
     return [...ancestors].slice(1).filter((ancestor) => index.isA(ancestor, STOREY));
   });

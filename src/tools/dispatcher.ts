@@ -1,9 +1,10 @@
-import { type Caller, refuseEffect } from '../policy/access.js';
+import { type Caller, refuseEffect, refuseWithoutScope } from '../policy/access.js';
 import { enforce } from '../policy/verdict.js';
 import type { Problem } from '../problem.js';
 import type { Services } from '../services.js';
 import { commit } from '../sessions/commit.js';
 import type { Session } from '../sessions/session.js';
+import { DEFAULT_SESSION } from '../sessions/sessions.js';
 import type { Call } from '../sessions/view.js';
 import { TOOLS } from './registry.js';
 import type { CallInputs, Context, Tool } from './tool.js';
@@ -19,9 +20,11 @@ export interface Request extends Call {
 export async function dispatch(services: Services, tool: Tool, input: CallInputs, request: Request): Promise<object> {
   const { session_id, wait: _wait, dry_run, expected_revision, ...own } = input;
   const { caller, idempotencyKey } = request;
-  const session = await services.sessions.get(caller, session_id);
-  const audited = { caller, session: session.id, tool: tool.name };
+  const audited = { caller, session: session_id ?? DEFAULT_SESSION, tool: tool.name };
   try {
+    // Finding the default session can make it, which a key that may not even read must not do.
+    enforce(refuseWithoutScope(caller, 'read'));
+    const session = await services.sessions.get(caller, session_id);
     enforce(refuseEffect(tool.effect, caller, session.ledger.options, services.settings));
     const context = contextOf(services, session, request);
     const call = reportingTo(session, tool, request);

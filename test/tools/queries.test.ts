@@ -216,6 +216,18 @@ describe('get_quantities', () => {
   });
 });
 
+test('a part that is contained in one storey and aggregated under another is in both, for every tool', async () => {
+  const bytes = Buffer.from(AWKWARD.replace('(#21),#12', '(#21,#24),#12'));
+  const session = await used.api.session({}, { name: 'both.ifc', bytes });
+  const { by_storey, note } = await session.call('get_quantities', {
+    ifc_classes: ['IfcStairFlight'],
+    by_storey: true,
+  });
+  expect(Object.values(by_storey).map(({ IfcStairFlight }) => IfcStairFlight.count)).toEqual([2, 1]);
+  expect(note).toMatch(/several storeys/);
+  expect((await session.call('list_elements', { ifc_class: 'IfcStairFlight', storey: guid(13) })).total).toBe(2);
+});
+
 test('the tree follows aggregation, lowest storey first, with what each node holds directly', async () => {
   const { tree } = await awkward.call('get_spatial_structure');
   const [lower, upper] = tree.children[0].children;

@@ -5,7 +5,7 @@ import { ClassSums, ClassTotal, StoreyTotal } from '../../model/class-sums.js';
 import { KEYWORD_CLASSES } from '../../model/classes.js';
 import type { ModelIndex } from '../../model/model-index.js';
 import { Disagreement, Quantities } from '../../model/quantities.js';
-import { findStorey, storeyLabel, storeysOf, storeysUpwards } from '../../model/storeys.js';
+import { findStorey, storeyLabel, storeysUpwards } from '../../model/storeys.js';
 import { Defaulted, Dictionary } from '../../schema.js';
 import { Texts } from '../fields.js';
 import { queryTool } from '../tool.js';
@@ -60,15 +60,15 @@ export const getQuantities = queryTool({
       const sums = present.map((name) => [name, sumsOf(name).within(level).brief]);
       return sums.length ? [[level ? storeyLabel(index, level) : NO_STOREY, encode(Object.fromEntries(sums))]] : [];
     });
-    const nested = levels.some((level) => level && storeysOf(index, level).length);
+    const overlaps = by_storey && !only && names.some((name) => sumsOf(name).overlaps);
     return {
       classes: encode<Record<string, ClassTotal>>(Object.fromEntries(totals.map(([name, { full }]) => [name, full]))),
       units: unitsOf(index),
       by_storey: by_storey
         ? encode<Record<string, Record<string, StoreyTotal>>>(Object.fromEntries(byStorey))
         : undefined,
-      note: nested
-        ? 'Some storeys lie within others. Their elements count under both, so by_storey adds up to more than classes.'
+      note: overlaps
+        ? 'Some elements are in several storeys, as where one storey lies within another, so by_storey adds up to more than classes.'
         : undefined,
       ...(disagreements.size > 0 && {
         disagreements: [...disagreements].slice(0, MOST_DISAGREEMENTS),
