@@ -28,6 +28,7 @@ export interface SpatialNode {
   name: string | null;
   ifc_class: string;
   global_id: string | null;
+  elevation?: number | null;
   element_total?: number;
   children?: SpatialNode[];
 }

@@ -18,7 +18,13 @@ export function KeyForm({ failure, onKey }: { failure?: Failure; onKey(key: stri
         {failure && <Failed failure={failure} />}
         <label>
           API key
-          <input type="password" required value={key} onInput={({ currentTarget }) => setKey(currentTarget.value)} />
+          <input
+            type="password"
+            autocomplete="off"
+            required
+            value={key}
+            onInput={({ currentTarget }) => setKey(currentTarget.value)}
+          />
         </label>
         <button type="submit" class="primary">
           Sign in

@@ -7,7 +7,7 @@ import { useObjectUrl } from '../hooks/use-object-url.js';
 import { CurlButton } from '../parts/curl-button.js';
 import { IconButton } from '../parts/icon.js';
 import { ActionFailed, Empty, Failed, Loading } from '../parts/states.js';
-import type { Focus } from '../workspace/use-focus.js';
+import type { Focus, Storey } from '../workspace/use-focus.js';
 import { HOME, inputsOf, zoomed } from './camera.js';
 import { Legend } from './legend.js';
 import { Toggle, Toolbar } from './toolbar.js';
@@ -33,17 +33,21 @@ export function Viewer({ focus }: { focus: Focus }): VNode {
       picking.run(async (client) => {
         if (!frame.answer) return;
         const { object } = await client.send(calls.tool('pick', { ...frame.call?.body, x, y }));
-        focus.select(object ?? undefined, 'picture');
+        focus.select(object ?? undefined);
       }),
     onEscape: () => focus.select(undefined),
   });
 
   const stage = useRef<HTMLDivElement>(null);
   const size = usePictureSize(stage, dragging);
-  const subject = { view: plan ? 'plan' : undefined, storey: focus.storey?.id, color_by: focus.colorBy || undefined };
+  const subject = {
+    view: plan ? 'plan' : undefined,
+    storey: focus.storey?.id,
+    color_by: focus.colorBy || undefined,
+    ...(highlighted && { highlight: { names: [highlighted.name] }, ghost: focus.ghost }),
+  };
   const shot = {
     ...subject,
-    ...(highlighted && { highlight: { names: [highlighted.name] }, ghost: focus.ghost }),
     ...(highlighted && framed && { fit: 'highlighted' }),
     ...inputsOf(camera, plan),
     ...size,
@@ -59,7 +63,7 @@ export function Viewer({ focus }: { focus: Focus }): VNode {
         focus={focus}
         plan={plan}
         onPlan={(wanted) => {
-          if (wanted && !focus.storey) focus.setStorey(focus.storeys[0]?.id);
+          if (wanted && !focus.storey) focus.setStorey(groundFloorOf(focus.storeys)?.id);
           setWantsPlan(wanted);
           recentre();
         }}
@@ -104,11 +108,15 @@ export function Viewer({ focus }: { focus: Focus }): VNode {
             />
           </div>
         )}
-        {url && subject.color_by && <Legend subject={subject} settled={focus.settled} />}
       </div>
+      {url && subject.color_by && <Legend subject={subject} settled={focus.settled} />}
       <ActionFailed title="Nothing was selected" action={picking} />
     </section>
   );
+}
+
+function groundFloorOf(storeys: Storey[]): Storey | undefined {
+  return storeys.toSorted((a, b) => Math.abs(a.elevation) - Math.abs(b.elevation))[0];
 }
 
 function NoPicture({ frame: { failure, loading, retry } }: { frame: Asked<Blob> }): VNode {

@@ -35,9 +35,12 @@ function Tree({ root, focus }: { root: SpatialNode; focus: Focus }): VNode {
 
   const setOpen = ({ path }: Row, open: boolean): void => setOpened({ ...opened, [path]: open });
   const choose = ({ node, storey }: Row): void => {
-    const inStorey = storey !== undefined && !storeyOf(node);
-    if (!inStorey || focus.storey) focus.setStorey(storey);
-    focus.select(inStorey ? { ...node, name: `${node.ifc_class}/${node.name}` } : undefined, 'list');
+    const narrows = node === root || storeyOf(node) !== undefined;
+    if (narrows || focus.storey) focus.setStorey(storey);
+    focus.select(
+      narrows ? undefined : { ...node, name: `${node.ifc_class}/${node.name}` },
+      storey ? 'list' : undefined,
+    );
   };
   const onKey = (row: Row, event: KeyboardEvent): void => {
     if (event.key === 'Enter' || event.key === ' ') choose(row);
@@ -67,7 +70,9 @@ function Tree({ root, focus }: { root: SpatialNode; focus: Focus }): VNode {
         >
           <span class="twisty">{row.open !== undefined && <Icon name="chevron" />}</span>
           <bdi>{row.node.name || row.node.ifc_class}</bdi>
-          {!!row.node.element_total && <small>{formatNumber(row.node.element_total)}</small>}
+          {!!row.node.element_total && (
+            <small title="Elements that it contains directly">{formatNumber(row.node.element_total)}</small>
+          )}
         </div>
       ))}
     </div>

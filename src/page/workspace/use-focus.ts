@@ -6,6 +6,7 @@ import { type Asked, useAnswer } from '../hooks/use-answer.js';
 export interface Storey {
   id: string;
   name: string;
+  elevation: number;
 }
 
 /** What the user is looking at, which all the panels share. It is checked against each revision of the model. */
@@ -20,8 +21,8 @@ export interface Focus {
   lookup: Asked<ToolAnswers['get_psets']>;
   /** The selected element as it is now, if the model has it. */
   found: Lookup | undefined;
-  /** What is chosen from a list may be behind other things, so those are faded. */
-  select(thing: Thing | undefined, from?: 'list' | 'picture'): void;
+  /** What is chosen from a list may be behind other things, so those are faded, unless their colours say something. */
+  select(thing: Thing | undefined, from?: 'list'): void;
   ghost: boolean;
   setGhost(ghost: boolean): void;
   colorBy: string;
@@ -53,24 +54,32 @@ export function useFocus(): Focus {
     hasModel: structure.failure?.code !== 'no_model',
     storeys,
     storey: storeys.find(({ id }) => id === storeyId),
-    setStorey,
+    setStorey(id) {
+      setStorey(id);
+      setGhost(false);
+    },
     selected,
     lookup,
     found: selected && lookup.answer?.results.find(({ object }) => object?.global_id === selected.global_id),
     select(thing, from) {
       setSelected(thing);
-      setGhost(from === 'list');
+      setGhost(from === 'list' && !colorBy);
     },
     ghost,
     setGhost,
     colorBy,
-    setColorBy,
+    setColorBy(key) {
+      setColorBy(key);
+      setGhost(false);
+    },
     settled: !structure.loading && !lookup.loading,
   };
 }
 
-export function storeyOf({ ifc_class, global_id, name }: SpatialNode): Storey | undefined {
-  return ifc_class === 'IfcBuildingStorey' && global_id ? { id: global_id, name: name || 'Unnamed storey' } : undefined;
+export function storeyOf({ ifc_class, global_id, name, elevation }: SpatialNode): Storey | undefined {
+  return ifc_class === 'IfcBuildingStorey' && global_id
+    ? { id: global_id, name: name || 'Unnamed storey', elevation: elevation ?? 0 }
+    : undefined;
 }
 
 function storeysUnder(node: SpatialNode): Storey[] {
