@@ -77,6 +77,10 @@ class PlainWay:
         return {"global_ids": [each.GlobalId for each in elements], "add": timed(add), "change": timed(change)}
 
     def operators(self) -> list[list[float]]:
+        # An operator's own time grows with the scene, and Bimyard's has an empty for each product without a body.
+        for product in self.model.by_type("IfcProduct") if "model" in self.request else ():
+            if product.id() not in self.objects:
+                self.scene.collection.objects.link(bpy.data.objects.new(f"{product.is_a()}/{product.id()}", None))
         times: list[list[float]] = []
         for call in self.request["operators"]:
             module, name = call["idname"].split(".")

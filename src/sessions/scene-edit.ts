@@ -1,4 +1,3 @@
-import { hostsFirst } from '../model/hosts-first.js';
 import { Problem } from '../problem.js';
 import type { Draft } from './draft.js';
 import type { Live } from './live.js';
@@ -95,7 +94,6 @@ async function followInModel(draft: Draft, live: Live, findings: SceneEdit['find
   const { origin } = await model.geometry();
   const placements = moved
     .filter(([id]) => exists(id))
-    .sort(([a], [b]) => hostsFirst(index, a, b))
     .map(([id, rows]) => [id, rows.map((row, axis) => row.with(3, (row[3] ?? 0) + (origin[axis] ?? 0)))]);
   if (placements.length) await draft.changeModel('place_elements', { placements });
   const ids = deleted.filter(exists);

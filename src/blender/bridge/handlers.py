@@ -9,6 +9,7 @@ import ifcopenshell
 
 from bridge import describe_objects, edits, files, guard, kernel, operator_list, operators, rna, run_code
 from bridge.authoring import api, create, delete, edit, project, transform
+from bridge.authoring.dependants import dependants
 from bridge.code_namespaces import namespace
 from bridge.draw import picture, render
 from bridge.ifc import export, facts, held, readable, states
@@ -80,5 +81,6 @@ def _call_api(model: ifcopenshell.file, name: str, arguments: dict[str, Any]) ->
 
 
 def _place_elements(model: ifcopenshell.file, placements: list[list[Any]]) -> None:
-    for step_id, matrix in placements:
+    # A host takes its dependants along, which would undo their own placing, so it comes first.
+    for step_id, matrix in sorted(placements, key=lambda each: -len(dependants([model.by_id(each[0])]))):
         transform.set_world_matrix(model, step_id, matrix)
