@@ -35,6 +35,7 @@ async function photographed({ url, key }: Server): Promise<Buffer> {
     await page.getByLabel('API key').fill(key);
     await page.keyboard.press('Enter');
     await page.getByRole('button', { name: 'Front door', exact: true }).click();
+    for (const key of ['ArrowRight', 'ArrowUp']) await page.getByRole('application').press(key);
     await page.getByRole('button', { name: 'Fade the rest' }).click();
     await page.mouse.move(0, 0);
     await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached' });
@@ -49,10 +50,19 @@ const dataDir = await mkdtemp(join(tmpdir(), 'bimyard-pictures-'));
 const server = await startServer(dataDir);
 try {
   await save('plan.png', await drawn(server, { view: 'plan', storey: 'Ground Floor' }));
-  await save('coloured.png', await drawn(server, { color_by: 'material', draw_legend: true }));
+  await save(
+    'coloured.png',
+    await drawn(server, {
+      storey: 'Ground Floor',
+      azimuth: 30,
+      elevation: 40,
+      color_by: 'FireRating',
+      draw_legend: true,
+    }),
+  );
   await server.request('POST', '/tools/edit_elements', {
     ifc_class: 'IfcDoor',
-    properties: { Pset_DoorCommon: { FireRating: 'EI 30' } },
+    properties: { Pset_DoorCommon: { FireRating: 'EI 60' } },
   });
   await save('page.png', await photographed(server));
 } finally {

@@ -97,6 +97,9 @@ test("another client's edits appear, and can be downloaded, undone and restored"
   await user.panel('Revisions').getByText('Edit elements').hover();
   await user.button('Restore revision 2').click();
   await user.sees('Thatch', 'Elements');
+
+  await agent.call('new_project');
+  await user.sees('There is nothing to draw here.', 'Picture');
   await agent.call('restore', { revision: 1 });
 });
 

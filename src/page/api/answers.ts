@@ -73,7 +73,7 @@ export interface ToolAnswers {
   get_spatial_structure: { tree: SpatialNode };
   list_elements: Page & { elements: (Thing & { type: string; dimensions: number[] })[] };
   get_psets: { results: Lookup[] };
-  get_viewport_screenshot: { legend?: Legend };
+  get_viewport_screenshot: { legend?: Legend; note?: string };
   pick: { object: Thing | null };
   list_revisions: Page & {
     revisions: Revision[];

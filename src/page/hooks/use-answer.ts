@@ -1,4 +1,4 @@
-import { useContext, useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Call } from '../api/calls.js';
 import { type Failure, toFailure } from '../api/failure.js';
 import { NewestOnly } from '../api/newest-only.js';
@@ -21,11 +21,13 @@ export function useAnswer<Answer>(call: Call<Answer> | undefined, version?: unkn
   const [attempt, setAttempt] = useState(0);
   const [last, setLast] = useState<{ key?: string; call?: Call<Answer>; answer?: Answer; failure?: Failure }>({});
   const key = call && JSON.stringify([call, version, attempt]);
+  const askedKey = useRef<string | undefined>(undefined);
 
   useEffect(() => () => unmounted.abort(), [unmounted]);
   // The key stands for the call, which is new at each render.
   useLayoutEffect(() => {
-    if (!call) return;
+    if (!call || key === askedKey.current) return;
+    askedKey.current = key;
     queue.run(() =>
       client.send(call, unmounted.signal).then(
         (answer) => setLast({ key, call, answer }),

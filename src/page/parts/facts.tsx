@@ -1,5 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 
+/** Where a name such as ThermalTransmittance may wrap. */
+const BETWEEN_WORDS = /(?<=\p{Ll})(?=\p{Lu})/u;
+
 export function Group({ title, children }: { title: string; children: ComponentChildren }): VNode {
   return (
     <details class="group" open>
@@ -13,7 +16,7 @@ export function Group({ title, children }: { title: string; children: ComponentC
 export function Fact({ name, children }: { name: string; children: ComponentChildren }): VNode {
   return (
     <div>
-      <dt>{name}</dt>
+      <dt>{name.split(BETWEEN_WORDS).flatMap((word, at) => [word, <wbr key={at} />])}</dt>
       <dd>{children}</dd>
     </div>
   );

@@ -11,6 +11,7 @@ import type { Focus, Storey } from '../workspace/use-focus.js';
 import { HOME, inputsOf, zoomed } from './camera.js';
 import { Legend } from './legend.js';
 import { Toggle, Toolbar } from './toolbar.js';
+import { useCaption } from './use-caption.js';
 import { useGestures, ZOOM_STEP } from './use-gestures.js';
 import { usePictureSize } from './use-picture-size.js';
 
@@ -55,6 +56,8 @@ export function Viewer({ focus }: { focus: Focus }): VNode {
   };
   const frame = useAnswer(size && focus.settled ? calls.screenshot(shot) : undefined, version);
   const url = useObjectUrl(frame.answer);
+  // After the frame, which it would otherwise hold up.
+  const { legend, note } = useCaption(url && focus.settled && !frame.loading ? subject : undefined);
 
   const hint = useId();
   return (
@@ -81,19 +84,19 @@ export function Viewer({ focus }: { focus: Focus }): VNode {
           {...handlers}
         >
           {url && <img src={url} alt={`${plan ? 'Plan' : 'View'} of ${focus.storey?.name ?? 'the model'}`} />}
-          <p class="hint" id={hint} hidden={!url}>
+          <p class="hint" id={hint} hidden={!url || !!note}>
             <span class="for-pointer">Drag to {plan ? 'pan' : 'orbit, Shift-drag to pan'}, scroll to zoom</span>
             <span class="for-keys">Arrows {plan ? 'pan' : 'orbit, with Shift pan'}, + and − zoom, Enter selects</span>
           </p>
         </div>
-        {url ? (
+        {url && !note ? (
           <div class="floating zoom">
             <IconButton icon="plus" label="Zoom in" onClick={() => setCamera(zoomed(camera, ZOOM_STEP))} />
             <IconButton icon="minus" label="Zoom out" onClick={() => setCamera(zoomed(camera, 1 / ZOOM_STEP))} />
             <IconButton icon="fit" label="Reset the view" onClick={() => setCamera(HOME)} />
           </div>
         ) : (
-          <NoPicture frame={frame} />
+          <NoPicture frame={frame} note={note} />
         )}
         {highlighted && (
           <div class="floating on-selection">
@@ -109,7 +112,7 @@ export function Viewer({ focus }: { focus: Focus }): VNode {
           </div>
         )}
       </div>
-      {url && subject.color_by && <Legend subject={subject} settled={focus.settled} />}
+      {url && legend && <Legend legend={legend} />}
       <ActionFailed title="Nothing was selected" action={picking} />
     </section>
   );
@@ -119,12 +122,9 @@ function groundFloorOf(storeys: Storey[]): Storey | undefined {
   return storeys.toSorted((a, b) => Math.abs(a.elevation) - Math.abs(b.elevation))[0];
 }
 
-function NoPicture({ frame: { failure, loading, retry } }: { frame: Asked<Blob> }): VNode {
+function NoPicture({ frame: { answer, failure, loading, retry }, note }: { frame: Asked<Blob>; note?: string }): VNode {
+  if (answer && note) return <Empty title={note} />;
   if (!failure || loading) return <Loading />;
-  if (failure.code !== 'nothing_to_show') return <Failed failure={failure} retry={retry} />;
-  return (
-    <Empty title="Nothing to show">
-      <p>{failure.message}</p>
-    </Empty>
-  );
+  if (failure.code === 'nothing_to_show') return <Empty title={failure.message} />;
+  return <Failed failure={failure} retry={retry} />;
 }
