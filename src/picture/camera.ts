@@ -104,9 +104,9 @@ export function fitSteady(things: readonly Extent[], direction: Direction, size:
   const centre = sides.map(([min, max]) => (min + max) / 2);
   const radius = Math.max(Math.hypot(...sides.map(([min, max]) => max - min)) / 2, LEAST_SIZE);
   const { rotation, orthographic } = fit([{ centre, half: [0, 0, 0] }], direction, size);
-  // A building is far from filling its ball, so the margin of a plain fit is not needed.
-  const halfWidth = (FILL * radius) / Math.min(1, size.height / size.width);
-  const distance = halfWidth / HALF_WIDTH_AT_ONE_METRE;
+  const aspect = Math.min(1, size.height / size.width);
+  const halfWidth = radius / aspect;
+  const distance = radius / Math.sin(Math.atan(HALF_WIDTH_AT_ONE_METRE * aspect));
   const eye = vec3.scaleAndAdd(vector(), centre as vec3, axesOf(rotation)[2], distance);
   return { rotation, eye, distance, orthographic, halfWidth: orthographic ? halfWidth : HALF_WIDTH_AT_ONE_METRE };
 }

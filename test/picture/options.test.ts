@@ -235,6 +235,13 @@ test('marks are numbered in the order of the list, drawn, and lie within their b
   expect(marked.pixels.share(isDark)).toBeGreaterThan(plain.pixels.share(isDark) + (12 * 100) / (800 * 450));
 });
 
+test('a steady view keeps one distance, and crops nothing from any angle', async () => {
+  const input = { steady: true, max_size: 200, height: 200, isolate: { ifc_class: 'IfcWall' } };
+  const shots = await Promise.all([0, 35, 90].map((elevation) => shoot({ ...input, azimuth: 50, elevation })));
+  expect(new Set(shots.map(({ viewport }) => viewport.view_distance)).size).toBe(1);
+  for (const { pixels } of shots) expect(pixels.box().every((edge) => edge > 0 && edge < 1)).toBe(true);
+});
+
 test('the shares of what is visible add up to what is drawn', async () => {
   const { pixels, viewport } = await shoot({ include_objects: true, max_objects: 200 });
   expect(viewport.objects_in_view.reduce((sum, { share }) => sum + share, 0)).toBeCloseTo(pixels.share(), 2);
