@@ -68,7 +68,8 @@ export async function serveOpenApi(app: FastifyInstance): Promise<void> {
       url: url.replace('/*', '/:name'),
     }),
     transformObject: (document) => {
-      const { openapiObject } = document as { openapiObject: { components: object } };
+      const { openapiObject } = document as { openapiObject: { components: object; paths: Paths } };
+      markOptionalBodies(openapiObject.paths);
       return { ...openapiObject, components: { ...openapiObject.components, schemas: named } };
     },
   });
@@ -77,6 +78,17 @@ export async function serveOpenApi(app: FastifyInstance): Promise<void> {
     uiConfig: { tryItOutEnabled: true, displayRequestDuration: true },
   });
   app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
+}
+
+type Body = { required: boolean; content: Record<string, { schema: { required?: string[] } }> };
+type Paths = Record<string, Record<string, { requestBody?: Body }>>;
+
+/** @fastify/swagger calls every body required, but JSON with no required field may be left out. */
+function markOptionalBodies(paths: Paths): void {
+  for (const { requestBody } of Object.values(paths).flatMap((operations) => Object.values(operations))) {
+    const json = requestBody?.content['application/json'];
+    if (requestBody && json) requestBody.required = Boolean(json.schema.required?.length);
+  }
 }
 
 declare module 'fastify' {
