@@ -53,7 +53,7 @@ def _add_messages(mod: ast.Module, source: str) -> None:
             node.msg = ast.copy_location(ast.Constant("The rule does not hold."), node)
 
 
-def _name_of(error: dict[str, Any]) -> str:
+def _name_of(error: Any) -> str:
     # The indented lines of a message quote whole entities.
     rule = " ".join(line for line in error["message"].splitlines() if not line.startswith(" "))
     return f"{str(error.get('instance')).partition('(')[0]} {error.get('attribute') or rule}"
