@@ -11,7 +11,7 @@ const ROUNDS = 11;
 const KINDS: Record<string, (round: number) => object> = {
   plan: (round) => ({ view: 'plan', cut_height: 1.2 + round / 100 }),
   highlight: (round) => ({ ...angle(round), highlight: { ifc_class: ['IfcDoor', 'IfcWall'][round % 2] }, ghost: true }),
-  recolouring: (round) => ({ ...angle(round), color_by: 'Pset_WallCommon.IsExternal', draw_legend: true }),
+  recolouring: (round) => ({ ...angle(round), color_by: ['type', 'storey', 'size.z'][round % 3], draw_legend: true }),
 };
 
 export async function pictures({ service, models, largest, progress }: Bench): Promise<Table[]> {

@@ -11,8 +11,8 @@ export const TILE_GAP = 2;
 // Each picture is encoded once, so libvips's cache would only hold memory.
 sharp.cache(false);
 
-export function fromPixels(rgba: Uint8Array, { width, height }: Size): Sharp {
-  return sharp(rgba, { raw: { width, height, channels: 4 } }).removeAlpha();
+export function fromPixels(rgb: Uint8Array, { width, height }: Size): Sharp {
+  return sharp(rgb, { raw: { width, height, channels: 3 } });
 }
 
 export function fromRender(png: Uint8Array, { width, height }: Size): Sharp {

@@ -40,7 +40,7 @@ const Drawn = Type.Object({
   owner: Type.Optional(Type.Integer()),
   depth: Type.Optional(Type.Number()),
 });
-// The largest picture is 64 MiB, and as much again for its owners.
+// The largest picture is 48 MiB, and its owners 64.
 const draw = method('draw', Drawn, true);
 const annotate = method('annotate', Drawn, true);
 const render = method('render', Type.Object({ png: Type.Uint8Array() }), true);

@@ -81,6 +81,8 @@ describe('a file as users really have it gives the same answers as a clean one',
   test('with a reference that leads nowhere, which becomes a warning', async () => {
     await open('dangling.ifc', text.replace(/(IFCWALL\('[^']*',\$,'South wall',[^#]*)#\d+/, '$1#999999'));
     expect((await session.call('get_ifc_project_info')).warnings.join()).toContain('#999999');
+    await session.call('edit_elements', { ifc_class: 'IfcRoof', attributes: { Tag: 'R' } });
+    expect((await session.call('save_ifc_file')).notes).toEqual([expect.stringContaining('could not be read')]);
   });
 });
 

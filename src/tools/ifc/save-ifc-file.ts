@@ -9,6 +9,9 @@ import { checkOverwrite } from '../../sessions/workspace.js';
 import { WorkspacePath } from '../fields.js';
 import { editTool } from '../tool.js';
 
+const DAMAGED_SOURCE =
+  'The file that was opened has faults, which get_ifc_project_info lists. What could not be read of it is not in the saved file.';
+
 export const saveIfcFile = editTool({
   name: 'save_ifc_file',
   group: 'Model',
@@ -29,7 +32,7 @@ export const saveIfcFile = editTool({
   },
   example: { output_path: 'copy.ifc', overwrite: true },
   async run({ output_path, overwrite, reload }, draft) {
-    await draft.model();
+    const { index } = await draft.model();
     const { source, edit } = draft.state.model as ModelState;
     const name = output_path === undefined ? source.file : workspaceName(output_path);
     if (name === null) throw new Problem('invalid_input', 'This model has no file yet.', 'Give an output_path.');
@@ -44,6 +47,7 @@ export const saveIfcFile = editTool({
     const blob = /zip$/i.test(name) ? await blobs.add(zipIfc(blobs.path(text.sha256), name)) : text;
     draft.writeFile(name, blob);
     draft.savedState = draft.state;
+    if (edit && index.warnings.length) draft.notes.push(DAMAGED_SOURCE);
     const { objects } = await draft.sceneTable();
     draft.notes.push(...describeUnheld(objects.filter(({ altered }) => altered.length)));
     const foreign = objects.filter(({ product }) => product === null).length;

@@ -139,7 +139,7 @@ def annotate(width: int, height: int, annotations: list[dict[str, Any]]) -> dict
     gpu.state.depth_test_set("NONE")
     with canvas.final.bind():
         draw_annotations(annotations, width, height)
-        return {"pixels": np.asarray(canvas.final.read_color(0, 0, width, height, 4, 0, "UBYTE"))}
+        return {"pixels": np.asarray(canvas.final.read_color(0, 0, width, height, 3, 0, "UBYTE"))}
 
 
 def _guides(vertices: np.ndarray) -> list[Draw]:
