@@ -47,6 +47,8 @@ export const NAMED_VIEWS = {
 /** A 50 mm lens. */
 const HALF_WIDTH_AT_ONE_METRE = 0.36;
 const FILL = 0.9;
+/** Only a corner ever comes near the edge of its ball, so this can be less than the margin of a plain fit. */
+const BALL_MARGIN = 1.03;
 const CENTRING_STEPS = 6;
 const LEAST_SIZE = 0.01;
 /** A jump in depth of this many pixels between parallel faces gets an outline. */
@@ -102,7 +104,7 @@ export function fitSteady(things: readonly Extent[], direction: Direction, size:
     (axis) => [-reach(things, [0, 0, 0].with(axis, -1)), reach(things, [0, 0, 0].with(axis, 1))] as const,
   );
   const centre = sides.map(([min, max]) => (min + max) / 2);
-  const radius = Math.max(Math.hypot(...sides.map(([min, max]) => max - min)) / 2, LEAST_SIZE);
+  const radius = BALL_MARGIN * Math.max(Math.hypot(...sides.map(([min, max]) => max - min)) / 2, LEAST_SIZE);
   const { rotation, orthographic } = fit([{ centre, half: [0, 0, 0] }], direction, size);
   const aspect = Math.min(1, size.height / size.width);
   const halfWidth = radius / aspect;

@@ -147,6 +147,7 @@ describe('paths', () => {
     expect(decide(importer, { filepath: 'a\\b.obj', directory: '.', import_textures_dir: 'maps' })).toEqual({
       params: { filepath: 'a/b.obj', directory: './', import_textures_dir: 'maps/' },
       pathParameters: ['filepath', 'directory', 'import_textures_dir'],
+      runsCode: false,
       replayable: false,
       touchesFiles: true,
     });
