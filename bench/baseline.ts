@@ -14,7 +14,7 @@ interface Parts {
   pictures: number[];
   memory: number;
   write: number;
-  edits: { global_ids: string[]; add: number; change: number };
+  edits: { global_ids: string[]; add: number; change: number; describe: number };
   operators: number[][];
 }
 

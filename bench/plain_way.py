@@ -13,6 +13,7 @@ from typing import Any
 
 import bpy
 import ifcopenshell
+import ifcopenshell.api.attribute as attribute_api
 import ifcopenshell.api.pset as pset_api
 import ifcopenshell.geom
 import numpy as np
@@ -74,7 +75,12 @@ class PlainWay:
                 own = model.by_id(get_pset(element, "Survey", should_inherit=False)["id"])
                 pset_api.edit_pset(model, own, properties={"State": "changed"})
 
-        return {"global_ids": [each.GlobalId for each in elements], "add": timed(add), "change": timed(change)}
+        def describe() -> None:
+            for element in elements:
+                attribute_api.edit_attributes(model, element, {"Description": "surveyed"})
+
+        times = {job.__name__: timed(job) for job in (add, change, describe)}
+        return {"global_ids": [each.GlobalId for each in elements], **times}
 
     def operators(self) -> list[list[float]]:
         # An operator's own time grows with the scene, and Bimyard's has an empty for each product without a body.

@@ -96,13 +96,17 @@ if (!folder) throw new Error('Usage: tsx checks/editing-jobs.ts DIR [FILE…]');
 const files = named.length ? named : (await readdir(folder)).filter((name) => /\.ifc$/i.test(name));
 const dataDir = await mkdtemp(join(tmpdir(), 'bimyard-jobs-'));
 const server = await startServer(dataDir, [], { BIMYARD_ALLOW_EXEC: undefined });
-let failed = 0;
+let [failed, unopened] = [0, 0];
 try {
   for (const file of files) {
     console.log(file);
     const faults = await check(server, join(folder, file)).catch((error) => {
-      if (error instanceof Refusal) return [error.message];
-      throw error;
+      if (!(error instanceof Refusal)) throw error;
+      // check:models decides whether a schema is rightly refused. There is nothing to edit here.
+      if (error.code !== 'unsupported_schema') return [error.message];
+      console.log(`  not opened: ${error.message}`);
+      unopened++;
+      return [];
     });
     for (const fault of faults.slice(0, 5)) console.log(`  FAULT ${fault}`);
     if (faults.length > 5) console.log(`  and ${faults.length - 5} more`);
@@ -112,5 +116,5 @@ try {
   await server.stop();
   await rm(dataDir, { recursive: true, force: true });
 }
-console.log(`${files.length - failed} of ${files.length} models pass.`);
-process.exitCode = failed || !files.length ? 1 : 0;
+console.log(`${files.length - unopened - failed} of ${files.length - unopened} models pass.`);
+process.exitCode = failed || files.length === unopened ? 1 : 0;

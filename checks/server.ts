@@ -8,6 +8,7 @@ import { packageRoot } from '../src/package-root.js';
 export class Refusal extends Error {
   constructor(
     readonly status: number,
+    readonly code: string,
     detail: string,
   ) {
     super(`HTTP ${status}: ${detail}`);
@@ -55,7 +56,7 @@ export async function startServer(dataDir: string, args: string[] = [], env: Nod
       body: isJson ? JSON.stringify(body) : body,
     });
     const value = JSON.parse((await reply.text()) || 'null');
-    if (!reply.ok) throw new Refusal(reply.status, value?.detail);
+    if (!reply.ok) throw new Refusal(reply.status, value?.code, value?.detail);
     return value;
   };
   return { url: origin, key, pid: child.pid as number, output, request, stop };

@@ -29,11 +29,14 @@ export async function edits({ service, baseline, small, largest }: Bench): Promi
     await repeated(HISTORY - ROUNDS, editOne);
     const late = median(await repeated(ROUNDS, editOne));
 
-    const { global_ids, add, change } = plain.edits;
+    const { global_ids, add, change, describe } = plain.edits;
     const editAll = (State: string): Promise<number> => timedEdit(session, global_ids, { Survey: { State } });
+    const describeAll = (): Promise<Buffer> =>
+      session.call('edit_elements', { global_ids, attributes: { Description: 'surveyed' } });
     const many: Row[] = [
       { label: 'Add a property set', ours: await editAll('added'), baseline: add, target: 2 },
       { label: 'Change its value', ours: await editAll('changed'), baseline: change, target: 2 },
+      { label: 'Set an attribute', ours: await timed(describeAll), baseline: describe, target: 2 },
     ];
 
     await session.picture(angle(0));

@@ -17,7 +17,8 @@ def draw_annotations(items: list[dict[str, Any]], width: int, height: int) -> No
     if not items:
         return
     gpu.state.blend_set("ALPHA")
-    with gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+    matrices: Any = gpu.matrix
+    with matrices.push_pop(), matrices.push_pop_projection():
         gpu.matrix.load_identity()
         gpu.matrix.load_projection_matrix(
             Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal((2 / width, 2 / height, 1, 1))
