@@ -1,6 +1,7 @@
-import { closeSync, openSync, readSync, renameSync } from 'node:fs';
-import { open, rm, writeFile } from 'node:fs/promises';
+import { appendFileSync, closeSync, fdatasync, ftruncateSync, openSync, readSync, renameSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { decodeFrame, encodeFrame, type Frame, frameLength, PREFIX_BYTES } from '../frames.js';
 import { Problem } from '../problem.js';
@@ -10,6 +11,8 @@ import { syncFolder } from './blobs.js';
 const CHECKSUM_BYTES = 8;
 /** A journal is read whole, and Node reads no larger file. */
 const MOST_BYTES = 2 ** 31 - 1;
+
+const flush = promisify(fdatasync);
 
 export class DamagedJournal extends Problem {
   constructor(byte: number) {
@@ -136,19 +139,20 @@ export class Journal {
         'Edit less at once, or go on in a new session.',
       );
     }
-    const file = await open(this.path, 'a');
+    // Only the flush waits for the disk. Each further trip to a worker thread would cost more than its work.
+    const file = openSync(this.path, 'a');
     try {
-      if (this.hasTornTail) await file.truncate(start);
+      if (this.hasTornTail) ftruncateSync(file, start);
       this.hasTornTail = true;
-      await file.appendFile(bytes);
-      await file.datasync();
+      appendFileSync(file, bytes);
+      await flush(file);
       this.hasTornTail = false;
     } catch (error) {
       // The caller is told that the record was not applied, so it must not turn up after a restart.
-      await file.truncate(start);
+      ftruncateSync(file, start);
       throw error;
     } finally {
-      await file.close();
+      closeSync(file);
     }
     this.length += bytes.length;
     return { start, end: this.length };

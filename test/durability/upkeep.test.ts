@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import fs, { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { Draft } from '../../src/sessions/draft.js';
@@ -27,16 +27,21 @@ async function restart(settings = {}) {
 
 beforeAll(() => restart());
 afterAll(() => server.close());
-afterEach(() => vi.restoreAllMocks());
+afterEach(unmock);
+
+function unmock() {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
+}
 
 it('applies nothing while the disk is full, and goes on when there is room', async () => {
   const { revision } = await api.call('edit_elements', note('kept'));
-  const handle = await open(join(dataDir, 'format.json'));
-  await handle.close();
-  vi.spyOn(Object.getPrototypeOf(handle), 'appendFile').mockImplementation(async function (bytes) {
-    await this.write(bytes.subarray(0, 50));
+  const append = fs.appendFileSync;
+  vi.spyOn(fs, 'appendFileSync').mockImplementation((file, bytes) => {
+    append(file, bytes.slice(0, 50));
     throw Object.assign(new Error('No space left on device'), { code: 'ENOSPC' });
   });
+  syncBuiltinESMExports();
   for (const [tool, input] of [
     ['edit_elements', note('lost')],
     ['call_operator', ADD_CUBE],
@@ -45,7 +50,7 @@ it('applies nothing while the disk is full, and goes on when there is room', asy
     expect(await api.fail(tool, input)).toMatchObject({ status: 507, detail: expect.stringContaining('not applied') });
   expect([await noteOf(api), await ownObjects(api), await api.fileNames()]).toEqual(['kept', [], ['sample.ifc']]);
 
-  vi.restoreAllMocks();
+  unmock();
   expect(await api.call('edit_elements', note('next'))).toMatchObject({
     revision: revision + 1,
     changes: [{ old: 'kept' }],
