@@ -12,6 +12,8 @@ import { StartupError } from '../startup-error.js';
 import { ROOT, ROOT_KEY_FILE } from '../store/keys.js';
 import { openAtStart } from '../tools/first-model.js';
 
+const PARENT_AT_START = process.ppid;
+const PARENT_CHECK_MS = 250;
 const LOG_BUFFER_BYTES = 16 * 1024;
 
 export async function serve(file: string | undefined, settings: Settings): Promise<void> {
@@ -41,9 +43,14 @@ export async function serve(file: string | undefined, settings: Settings): Promi
     });
   });
   const close = lazy(() => server.close());
+  const stop = (): void => void close().then(() => process.exit(0));
+  // A signal to npm ends the shell between it and this process, and goes no further.
+  if (process.env.npm_lifecycle_event === 'start') {
+    setInterval(() => process.ppid === PARENT_AT_START || stop(), PARENT_CHECK_MS).unref();
+  }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     // npm passes on a signal that the terminal has also sent, so a second one is no reason to hurry.
-    process.on(signal, () => void close().then(() => process.exit(0)));
+    process.on(signal, stop);
   }
   console.log(banner(server, session as Session));
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -92,6 +93,17 @@ test.each([
   const { exitCode, all } = await bimyard(['serve', '--data-dir', join(folder, 'refused'), ...args], env);
   expect([exitCode, all]).toEqual([1, expect.stringMatching(message)]);
   expect(all).not.toMatch(/^\s+at /m);
+});
+
+test('stopping npm start stops the server', async () => {
+  const args = ['start', '--ignore-scripts', '--silent', '--', '--port', '0', '--data-dir', join(folder, 'by-npm')];
+  const npm = execa('npm', args, { reject: false });
+  const [banner] = await once(npm.stdout, 'data');
+  const health = `${/http:\S+/.exec(String(banner))[0]}/health`;
+  expect((await fetch(health)).ok).toBe(true);
+  npm.kill();
+  await npm;
+  await expect(fetch(health)).rejects.toThrow();
 });
 
 test('doctor names what it found, or how to get what it did not', async () => {
